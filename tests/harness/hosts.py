@@ -1,0 +1,145 @@
+"""The two places where a test program runs: Linux itself, and a scratch Wine prefix."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+TIMED_OUT = 124
+
+
+@dataclass
+class Run:
+    status: int
+    stdout: str
+    stderr: str
+    observations: dict[str, str]
+
+    def __str__(self) -> str:
+        return f"exit status {self.status}\n{self.stdout}{self.stderr}"
+
+
+def read_observations(path: Path) -> dict[str, str]:
+    observations: dict[str, str] = {}
+    for line in path.read_text(errors="replace").splitlines():
+        key, _, value = line.partition(" = ")
+        if key in observations:
+            raise ValueError(f"observed twice: {key}")
+        observations[key] = value
+    return observations
+
+
+@dataclass
+class Linux:
+    env: dict[str, str] = field(default_factory=dict)
+    name: str = "Linux"
+    suffix: str = ""
+
+    def command(self, program: Path | str) -> list[str]:
+        return [f"{program}{self.suffix}"]
+
+    def environment(self, extra: Mapping[str, str] | None = None) -> dict[str, str]:
+        return {**os.environ, "LC_ALL": "C.UTF-8", **self.env, **(extra or {})}
+
+    def run(
+        self,
+        program: Path | str,
+        *args: str,
+        env: Mapping[str, str] | None = None,
+        cwd: Path | None = None,
+        timeout: float = 120,
+        launcher: Sequence[str] = (),
+    ) -> Run:
+        """Runs the program, named without .exe, in a scratch folder unless cwd is given."""
+        with tempfile.TemporaryDirectory(prefix="nvcuda-run-") as scratch:
+            stdout, stderr, observed = (Path(scratch, name) for name in ("stdout", "stderr", "observed"))
+            observed.touch()
+            # Files, since Wine's services would inherit a pipe and hold it open.
+            with stdout.open("ab") as out, stderr.open("ab") as err:
+                process = subprocess.Popen(
+                    [*launcher, *self.command(program), *args],
+                    env=self.environment({"NVCUDA_TEST_OBSERVATIONS": str(observed), **(env or {})}),
+                    cwd=cwd or scratch,
+                    stdin=subprocess.DEVNULL,
+                    stdout=out,
+                    stderr=err,
+                    start_new_session=True,
+                )
+            try:
+                status = process.wait(timeout)
+            except subprocess.TimeoutExpired:
+                os.killpg(process.pid, signal.SIGKILL)
+                process.wait()
+                status = TIMED_OUT
+            texts = [path.read_text(errors="replace") for path in (stdout, stderr)]
+            return Run(status, texts[0], texts[1], read_observations(observed))
+
+
+class Prefix(Linux):
+    def __init__(self, wine: str, path: Path, env: Mapping[str, str] | None = None) -> None:
+        found = shutil.which(wine)
+        if not found:
+            raise SystemExit(f"no Wine at {wine}; set WINE to a wine program")
+        self.wine, self.path = Path(found).absolute(), path
+        self.system32 = path / "drive_c/windows/system32"
+        own = {
+            "WINEPREFIX": str(path),
+            "WINEDEBUG": "-all,err+nvcuda,fixme+nvcuda",
+            "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe,winemenubuilder.exe=",
+        }
+        super().__init__({**own, **(env or {})}, suffix=".exe")
+        self.name = subprocess.check_output([self.wine, "--version"], text=True, stderr=subprocess.DEVNULL)
+        self.name = self.name.split()[0]
+
+    def command(self, program: Path | str) -> list[str]:
+        return [str(self.wine), *super().command(program)]
+
+    def environment(self, extra: Mapping[str, str] | None = None) -> dict[str, str]:
+        environment = super().environment(extra)
+        environment.pop("TMPDIR", None)  # Debian's Wine 10.0 aborts on it
+        return environment
+
+    def wineserver(self, option: str) -> None:
+        beside = self.wine.with_name("wineserver")
+        server = str(beside) if beside.exists() else "wineserver"
+        subprocess.run([server, option], env=self.environment(), stderr=subprocess.DEVNULL, timeout=120)
+
+    def stop(self) -> None:
+        self.wineserver("-k")
+        self.wineserver("-w")
+
+    def boot(self) -> None:
+        """Creates the prefix, or starts it, and keeps its server running until stop()."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        self.wineserver("-p600")
+        run = self.run("wineboot", timeout=300)
+        if run.status:
+            raise SystemExit(f"{self.name} could not start a prefix: {run}")
+
+    def install(self, stage: Path) -> None:
+        setup = [sys.executable, str(stage / "nvcuda-setup"), "install", "--prefix", str(self.path)]
+        subprocess.run(
+            [*setup, "--wine", str(self.wine)], env=self.environment(), stdout=subprocess.DEVNULL, check=True
+        )
+
+
+@contextlib.contextmanager
+def scratch_prefix(wine: str, stage: Path | None, env: Mapping[str, str] | None = None) -> Iterator[Prefix]:
+    """A new prefix, with nvcuda installed from the stage folder if one is given."""
+    with tempfile.TemporaryDirectory(prefix="nvcuda-prefix-") as folder:
+        prefix = Prefix(wine, Path(folder, "prefix"), env)
+        try:
+            prefix.boot()
+            if stage:
+                prefix.install(stage)
+            yield prefix
+        finally:
+            prefix.stop()
