@@ -1,0 +1,41 @@
+"""The command line. A command is a module with a docstring, add_arguments(parser) and run(args)."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import signal
+import sys
+from collections.abc import Sequence
+
+from . import install_command, uninstall_command
+from .errors import SetupError
+
+COMMANDS = {
+    "install": install_command,
+    "uninstall": uninstall_command,
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a file name need not be valid text
+    parser = argparse.ArgumentParser(prog="nvcuda-setup", description="Sets up CUDA for programs under Wine.")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, module in COMMANDS.items():
+        module.add_arguments(commands.add_parser(name, help=module.__doc__, description=module.__doc__))
+    args = parser.parse_args(argv)
+    try:
+        status: int = COMMANDS[args.command].run(args)
+        return status
+    except SetupError as error:
+        return _fail(str(error))
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except KeyboardInterrupt:
+        return _fail("interrupted; it is safe to run the command again", 128 + signal.SIGINT)
+
+
+def _fail(message: str, status: int = 1) -> int:
+    print(f"nvcuda-setup: {message}", file=sys.stderr)
+    return status

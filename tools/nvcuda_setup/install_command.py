@@ -1,0 +1,60 @@
+"""Install wine-nvcuda, or upgrade it."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+from . import installation, pe, selection, wine_build
+from .errors import SetupError
+from .registry import open_registry
+from .stage import BUILTIN_DLL, NATIVE_DLL, UNIX_LIBRARY, find_stage
+
+HYBRID_DLL = "nvcudart_hybrid64.dll"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    selection.add_prefix_options(parser, or_wine_build=True)
+    parser.add_argument(
+        "--hybrid", metavar="FILE", help=f"NVIDIA's {HYBRID_DLL}, which CUDA 13 programs need"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    print(*(_into_prefix(args) if args.wine_build is None else _into_wine_build(args)), sep="\n")
+    return 0
+
+
+def _into_prefix(args: argparse.Namespace) -> list[str]:
+    prefix, stage = selection.selected_prefix(args), find_stage()
+    # The unix library goes first, so that a first install never leaves the DLL without it.
+    contents = {"nvcuda.so": stage.read(UNIX_LIBRARY), "nvcuda.dll": stage.read(NATIVE_DLL)}
+    if args.hybrid is not None:
+        contents[HYBRID_DLL] = _read_64_bit_dll(Path(args.hybrid).expanduser())
+    registry = open_registry(prefix, selection.requested_wine(args))
+    notes = installation.install(prefix.system32, stage.version, contents, registry)
+    return [f"Installed wine-nvcuda {stage.version} in {prefix.path}.", *notes]
+
+
+def _into_wine_build(args: argparse.Namespace) -> list[str]:
+    if args.hybrid is not None:
+        raise SetupError(f"{HYBRID_DLL} belongs in a prefix, so --hybrid cannot go with --wine-build")
+    folder, stage = wine_build.dll_folder(wine_build.find_program(args.wine_build)), find_stage()
+    contents = {name: stage.read(name) for name in (UNIX_LIBRARY, BUILTIN_DLL)}
+    return [
+        f"Installed wine-nvcuda {stage.version} in {folder}.",
+        *installation.install(folder, stage.version, contents, None),
+        "New prefixes will have it. In each existing prefix, run this Wine's `wineboot -u` once:",
+        "Wine loads a builtin DLL only if system32 has a file of that name.",
+    ]
+
+
+def _read_64_bit_dll(path: Path) -> bytes:
+    header = pe.read_header(path)
+    if not header or not header.is_dll:
+        raise SetupError(f"{path} is not a Windows DLL; --hybrid takes NVIDIA's {HYBRID_DLL}")
+    if header.machine != pe.MACHINE_AMD64:
+        raise SetupError(f"{path} is not a 64-bit x86 DLL; --hybrid takes NVIDIA's {HYBRID_DLL}")
+    if not header.is_whole:
+        raise SetupError(f"{path} is cut short; copy it again")
+    return path.read_bytes()
