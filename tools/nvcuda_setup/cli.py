@@ -8,12 +8,13 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from . import install_command, uninstall_command
+from . import install_command, list_command, uninstall_command
 from .errors import SetupError
 
 COMMANDS = {
     "install": install_command,
     "uninstall": uninstall_command,
+    "list": list_command,
 }
 
 

@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 import argparse
+import os
+import re
 from pathlib import Path
 
-from . import installation, pe, selection, wine_build
+from . import installation, pe, selection, steam, wine_build
 from .errors import SetupError
+from .installation import HYBRID_DLL
+from .prefix import Prefix
 from .registry import open_registry
 from .stage import BUILTIN_DLL, NATIVE_DLL, UNIX_LIBRARY, find_stage
-
-HYBRID_DLL = "nvcudart_hybrid64.dll"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     selection.add_prefix_options(parser, or_wine_build=True)
     parser.add_argument(
-        "--hybrid", metavar="FILE", help=f"NVIDIA's {HYBRID_DLL}, which CUDA 13 programs need"
+        "--hybrid",
+        metavar="FILE",
+        type=selection.not_empty,
+        help=f"NVIDIA's {HYBRID_DLL}, which CUDA 13 programs need",
     )
 
 
@@ -30,10 +35,24 @@ def _into_prefix(args: argparse.Namespace) -> list[str]:
     # The unix library goes first, so that a first install never leaves the DLL without it.
     contents = {"nvcuda.so": stage.read(UNIX_LIBRARY), "nvcuda.dll": stage.read(NATIVE_DLL)}
     if args.hybrid is not None:
-        contents[HYBRID_DLL] = _read_64_bit_dll(Path(args.hybrid).expanduser())
+        contents[HYBRID_DLL] = _read_64_bit_dll(Path(os.path.expanduser(args.hybrid)))
     registry = open_registry(prefix, selection.requested_wine(args))
     notes = installation.install(prefix.system32, stage.version, contents, registry)
-    return [f"Installed wine-nvcuda {stage.version} in {prefix.path}.", *notes]
+    return [f"Installed wine-nvcuda {stage.version} in {prefix.path}.", *notes, *_rival_overrides(prefix)]
+
+
+def _rival_overrides(prefix: Prefix) -> list[str]:
+    """WINEDLLOVERRIDES outranks the registry."""
+    if prefix.launcher == steam.LAUNCHER:
+        return [
+            "While NVAPI is on, Proton forces its own nvcuda stub. Either set the game's launch options to",
+            "PROTON_DISABLE_NVAPI=1 %command%, or also install into that Proton with --wine-build.",
+        ]
+    for entry in os.environ.get("WINEDLLOVERRIDES", "").lower().split(";"):
+        names, _, order = entry.partition("=")
+        if {"nvcuda", "nvcuda.dll"} & set(re.split(r"[,\s]", names)) and not order.strip().startswith("n"):
+            return [f"WINEDLLOVERRIDES has {entry}, which keeps the DLL from loading; take nvcuda out of it."]
+    return []
 
 
 def _into_wine_build(args: argparse.Namespace) -> list[str]:

@@ -18,6 +18,7 @@ from .record import EarlierOverride, InstalledFile, Record
 from .registry import Registry
 
 OVERRIDE = "native"
+HYBRID_DLL = "nvcudart_hybrid64.dll"
 BACKUP_SUFFIX = ".before-wine-nvcuda"
 
 

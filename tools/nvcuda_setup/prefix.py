@@ -17,6 +17,7 @@ class Prefix:
     path: Path
     launcher: str = "Wine"
     name: str = ""
+    title: str = ""
     launcher_wine: Path | None = None
 
     @property

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 from pathlib import Path
 
@@ -15,12 +16,12 @@ DLL_FOLDERS = ("lib/x86_64-linux-gnu/{}", "lib64/{}", "lib/{}")
 
 def program_in(folder: Path) -> Path | None:
     programs = (folder / root / program for root in ROOTS for program in PROGRAMS)
-    return next((program for program in programs if program.is_file()), None)
+    return next((program for program in programs if os.path.isfile(program)), None)
 
 
 def find_program(name: str) -> Path:
     """Takes a command on PATH, the path of a wine program, or the folder of a Wine build."""
-    path = Path(name).expanduser()
+    path = Path(os.path.expanduser(name))
     found = shutil.which(str(path) if "/" in name else name) or (program_in(path) if path.is_dir() else None)
     if not found:
         raise SetupError(f"{name} is neither a wine program nor the folder of a Wine build")
