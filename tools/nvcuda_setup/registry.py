@@ -37,6 +37,7 @@ class RegistryFile:
         self._path = (prefix.path / "user.reg").resolve()  # Wine, too, keeps a linked user.reg linked
 
     def read(self) -> OverridesKey:
+        files.discard_unfinished(self._path.parent)
         text = files.read_text(self._path) if self._path.is_file() else ""
         if not text.startswith("WINE REGISTRY Version 2"):
             raise SetupError(f"{self._path} is missing or damaged; start the prefix once to repair it")
