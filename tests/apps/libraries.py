@@ -1,0 +1,31 @@
+"""Where each library of wheels.lock lies once it is fetched."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Library(NamedTuple):
+    folder: str
+    linux: str
+    windows: str
+
+
+CUDART_12 = Library("nvidia/cuda_runtime", "lib/libcudart.so.12", "bin/cudart64_12.dll")
+LIBRARIES = {
+    "cudart-11.8": Library("nvidia/cuda_runtime", "lib/libcudart.so.11.0", "bin/cudart64_110.dll"),
+    "cudart-12.0": CUDART_12,
+    "cudart-12.4": CUDART_12,
+    "cudart-12.9": CUDART_12,
+    "cufft": Library("nvidia/cufft", "lib/libcufft.so.11", "bin/cufft64_11.dll"),
+    "cublas": Library("nvidia/cublas", "lib/libcublas.so.12", "bin/cublas64_12.dll"),
+    "curand": Library("nvidia/curand", "lib/libcurand.so.10", "bin/curand64_10.dll"),
+    "nvrtc": Library("nvidia/cuda_nvrtc", "lib/libnvrtc.so.11.2", "bin/nvrtc64_112_0.dll"),
+    "xgboost": Library("xgboost", "lib/libxgboost.so", "lib/xgboost.dll"),
+}
+
+
+def library_path(deps: Path, label: str, windows: bool) -> Path:
+    library = LIBRARIES[label]
+    return deps / label / library.folder / (library.windows if windows else library.linux)

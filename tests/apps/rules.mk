@@ -1,0 +1,52 @@
+# NVIDIA's Windows runtimes and libraries, each beside its Linux twin. Pass APPS_OPTIONS to choose cases.
+# The programs load the libraries by path, so building them takes only the runtime's headers.
+
+APPS_DIR = $(srcdir)/tests/apps
+APPS_INCLUDE = -I$(srcdir)/tests/harness -I$(APPS_DIR) \
+	-isystem $(DEPS)/cudart-12.9/nvidia/cuda_runtime/include -isystem $(DEPS)/crt/nvidia/cu13/include
+APPS_COMMON = $(HARNESS_SOURCES) $(filter-out $(APPS_DIR)/common/system_%,$(wildcard $(APPS_DIR)/common/*.[ch])) \
+	$(APPS_DIR)/common/system.h $(call apps_wheels,cudart-12.9 crt)
+APPS_TWIN_OPTIONS = --build . --deps $(DEPS) --wine $(WINE)
+
+apps_wheels = $(1:%=obj/apps/%.fetched)
+
+# Checked on every run, since the build folder may outlive $(DEPS). The stamp changes with the pinned hashes.
+obj/apps/%.fetched: apps-always
+	@mkdir -p $(@D)
+	@$(PYTHON) $(srcdir)/tools/fetch-wheels $(APPS_DIR)/wheels.lock $(DEPS) $*
+	@cmp -s $(DEPS)/$*/.fetched $@ || cp $(DEPS)/$*/.fetched $@
+
+.PRECIOUS: obj/apps/%.fetched
+
+# The rules for program $(1), whose sources are in tests/$(1). Its kernels ship as PTX alone, for sm_52 as M's do.
+define apps_program
+testbin/apps/$(1): $(wildcard $(srcdir)/tests/$(1)/*.[ch]) $(APPS_DIR)/common/system_linux.c $(APPS_COMMON)
+	@mkdir -p $$(@D)
+	$$(CC) $$(WARNINGS) $$(CFLAGS) $$(APPS_INCLUDE) -o $$@ $$(filter %.c,$$^) -pthread -ldl -lm
+
+testbin/apps/$(1).exe: $(wildcard $(srcdir)/tests/$(1)/*.[ch]) $(APPS_DIR)/common/system_windows.c $(APPS_COMMON)
+	@mkdir -p $$(@D)
+	$$(PE_CC) $$(WARNINGS) $$(PE_CFLAGS) -D__USE_MINGW_ANSI_STDIO=1 $$(APPS_INCLUDE) -o $$@ $$(filter %.c,$$^)
+
+testbin/apps/$(1).fatbin: $(srcdir)/tests/$(1)/kernels.cu $(wildcard $(srcdir)/tests/$(1)/*.h) \
+		$(call apps_wheels,nvrtc fatbinary)
+	@mkdir -p $$(@D)
+	$$(RUN_TEST_MODULE) apps.compile_ptx --deps $$(DEPS) --sm 52 $$< obj/apps/$(1).ptx
+	$$(DEPS)/fatbinary/nvidia/cu13/bin/fatbinary --64 --compress=false --create=$$@ \
+		--image3=kind=ptx,sm=52,file=obj/apps/$(1).ptx
+
+apps-programs: testbin/apps/$(1) testbin/apps/$(1).exe
+apps-kernels: testbin/apps/$(1).fatbin
+endef
+
+$(eval $(call apps_program,apps))
+
+check-apps: all testbin/apps/apps testbin/apps/apps.exe testbin/apps/apps.fatbin \
+		$(call apps_wheels,cudart-11.8 cudart-12.0 cudart-12.4 cudart-12.9 cufft cublas curand nvrtc xgboost)
+	$(RUN_TEST_MODULE) apps.run $(APPS_TWIN_OPTIONS) $(APPS_OPTIONS)
+
+check-apps-test-driver: all testbin/driver/libcuda.so.1 testbin/apps/apps.exe \
+		$(call apps_wheels,cudart-11.8 cudart-12.9)
+	$(RUN_TEST_MODULE) apps.run $(APPS_TWIN_OPTIONS) --test-driver $(APPS_OPTIONS)
+
+.PHONY: apps-always apps-programs apps-kernels check-apps check-apps-test-driver
