@@ -78,23 +78,27 @@ START_TEST(worker)
 static void listen_to_heartbeat(void *argument)
 {
     struct worker *worker = argument;
-    double last = 0;
     char byte;
 
     while (read_pipe(worker->child.pipes.heartbeat, &byte, 1))
     {
         double now = seconds_now();
 
-        worker->longest_silence = last ? fmax(worker->longest_silence, now - last) : 0;
-        last = now;
+        worker->longest_silence = fmax(worker->longest_silence, now - worker->last_beat);
+        worker->last_beat = now;
     }
 }
 
 void start_worker(struct worker *worker, const char *name)
 {
-    worker->name = name;
-    worker->longest_silence = INFINITY;
+    char byte;
+
     start_child(&worker->child, "worker");
+    require(read_pipe(worker->child.pipes.heartbeat, &byte, 1), "%s died with status %d\n", name,
+            wait_for_child(&worker->child));
+    worker->name = name;
+    worker->last_beat = seconds_now();
+    worker->longest_silence = 0;
     start_thread(&worker->listener, listen_to_heartbeat, worker);
 }
 
@@ -128,13 +132,14 @@ struct pin_result pin_in_worker(struct worker *worker, uint64_t block_size)
 
 static int end_worker(struct worker *worker, enum action action)
 {
+    double silence = seconds_now() - worker->last_beat;
     int status;
 
     send_command(worker, action, 0);
     status = wait_for_child(&worker->child);
     join_thread(&worker->listener);
-    ok(worker->longest_silence < HEARTBEAT_DEADLINE, "%s had no heartbeat for %.1f s\n", worker->name,
-       worker->longest_silence);
+    silence = fmax(silence, worker->longest_silence);
+    ok(silence < HEARTBEAT_DEADLINE, "%s had no heartbeat for %.1f s\n", worker->name, silence);
     return status;
 }
 

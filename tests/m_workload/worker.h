@@ -12,6 +12,7 @@ struct worker
     const char *name;
     struct child child;
     struct thread listener;
+    _Atomic double last_beat;
     double longest_silence;
 };
 
