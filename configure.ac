@@ -1,0 +1,67 @@
+AC_INIT([wine-nvcuda], [0.1.0])
+AC_PREREQ([2.69])
+AC_CONFIG_SRCDIR([dlls/nvcuda/api.policy])
+
+AC_ARG_WITH([cuda-headers], [AS_HELP_STRING([--with-cuda-headers=DIR],
+    [the headers of NVIDIA's Windows wheels nvidia-cuda-runtime and nvidia-cuda-profiler-api])])
+AC_ARG_WITH([cuda-tools], [AS_HELP_STRING([--with-cuda-tools=DIR],
+    [where ptxas and fatbinary are, for the tests (default: on PATH)])])
+AC_ARG_WITH([wine-headers], [AS_HELP_STRING([--with-wine-headers=DIR], [where Wine's ntstatus.h is])])
+AC_ARG_WITH([wine-source], [AS_HELP_STRING([--with-wine-source=DIR],
+    [build nvcuda_test.exe with the wine/test.h of this Wine source tree])])
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+
+AC_ARG_VAR([PE_CC], [the mingw-w64 C compiler])
+AC_ARG_VAR([PE_CFLAGS], [its options])
+AC_ARG_VAR([WINEGCC], [winegcc])
+AC_ARG_VAR([WINEBUILD], [winebuild])
+AC_ARG_VAR([PYTHON], [Python 3.9 or later, with pycparser])
+AC_ARG_VAR([WINE], [the Wine that runs the tests])
+
+dnl REQUIRE_PROGRAM(VARIABLE, NAMES, PACKAGE)
+AC_DEFUN([REQUIRE_PROGRAM], [AC_CHECK_PROGS([$1], [$2])
+    AS_IF([test -z "$$1"], [AC_MSG_ERROR([found none of: $2. Install $3.])])])
+
+AC_PROG_CC
+REQUIRE_PROGRAM([PE_CC], [x86_64-w64-mingw32-gcc], [mingw-w64])
+REQUIRE_PROGRAM([WINDRES], [x86_64-w64-mingw32-windres], [mingw-w64's binutils])
+REQUIRE_PROGRAM([DLLTOOL], [x86_64-w64-mingw32-dlltool], [mingw-w64's binutils])
+REQUIRE_PROGRAM([WINEGCC], [winegcc winegcc-stable], [Wine's development tools])
+REQUIRE_PROGRAM([WINEBUILD], [winebuild winebuild-stable], [Wine's development tools])
+: "${PE_CFLAGS=-O2}" "${WINE=wine}"
+
+AC_MSG_CHECKING([for Python with pycparser])
+for python in "${PYTHON-python3}" "${PYTHON-/usr/bin/python3}" ""; do
+    "$python" -c 'import pycparser, sys; sys.exit(sys.version_info < (3, 9))' 2>/dev/null && break
+done
+AS_IF([test -z "$python"], [AC_MSG_ERROR([found no Python 3.9 or later that can import pycparser.])])
+PYTHON=$python
+AC_MSG_RESULT([$PYTHON])
+
+AS_IF([test -z "$with_cuda_headers"], [AC_MSG_ERROR([give --with-cuda-headers=DIR, or run tools/bootstrap.])])
+for header in cuda.h cudaD3D11.h cudaProfiler.h; do
+    AS_IF([test ! -f "$with_cuda_headers/$header"],
+        [AC_MSG_ERROR([$with_cuda_headers has no $header; see --help for the wheels that have it.])])
+done
+AC_SUBST([CUDA_HEADERS], [$(cd "$with_cuda_headers" && pwd)])
+
+AC_MSG_CHECKING([for Wine's headers])
+wine_prefix=$(dirname "$(dirname "$(command -v "$WINEGCC")")")
+for WINE_HEADERS in "${with_wine_headers-$wine_prefix/include/wine/windows}" \
+    "${with_wine_headers-/usr/include/wine/wine/windows}" ""; do
+    test -f "$WINE_HEADERS/ntstatus.h" && break
+done
+AS_IF([test -z "$WINE_HEADERS"], [AC_MSG_ERROR([found no ntstatus.h. Install Wine's headers, or give --with-wine-headers.])])
+AC_MSG_RESULT([$WINE_HEADERS])
+AC_SUBST([WINE_HEADERS])
+
+AS_IF([test -n "$with_wine_source" && test ! -f "$with_wine_source/include/wine/test.h"],
+    [AC_MSG_ERROR([$with_wine_source has no include/wine/test.h.])])
+AC_SUBST([WINE_SOURCE], [$with_wine_source])
+AC_SUBST([CUDA_TOOLS], [${with_cuda_tools:+$with_cuda_tools/}])
+
+AC_SUBST([WARNINGS], ["-Wall -Wextra"])
+AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,41 @@
+/* Reads any call's arguments through its generated description. */
+
+#include <string.h>
+
+#include "aids.h"
+
+#include "tables/tables.h"
+
+uint64_t read_integer(const void *address, size_t size)
+{
+    uint64_t value = 0;
+
+    memcpy(&value, address, min(size, sizeof(value)));
+    return value;
+}
+
+uint64_t argument_value(const struct call *call, const struct param_info *param)
+{
+    return read_integer((const char *)call + param->offset,
+                        param->role == ROLE_INPUT ? param->size : sizeof(void *));
+}
+
+uint64_t named_argument(const struct call *call, const char *name, uint64_t fallback)
+{
+    const struct function_info *function = &functions[call->id];
+
+    for (size_t i = 0; i < function->param_count; i++)
+        if (!strcmp(function->params[i].name, name)) return argument_value(call, &function->params[i]);
+    return fallback;
+}
+
+void add_call_name(struct line *line, const struct call *call)
+{
+    const struct private_slot *slot =
+        call->id == call_private_slot ? ((const struct private_slot_params *)call)->slot : NULL;
+
+    if (slot)
+        line_add(line, "table_%08x_%u", __builtin_bswap32(read_integer(&slot->table, 4)), slot->index);
+    else
+        line_add(line, "%s", functions[call->id].name);
+}

@@ -1,0 +1,193 @@
+/* See image.h. */
+
+#include <ctype.h>
+#include <string.h>
+
+#include "image.h"
+
+#define FATBIN_MAGIC 0xba55ed50
+#define FATBIN_HEADER_SIZE 16
+#define FATBIN_ENTRY_SIZE 32
+#define FATBIN_ENTRY_PTX 1
+#define FATBIN_ENTRY_CUBIN 2
+
+#define ELF_MAGIC 0x464c457f
+#define ELF_HEADER_SIZE 64
+#define ELF_SECTION_SIZE 64
+#define ELF_MACHINE_CUDA 190
+#define ELF_SECTION_NOTE 7
+#define ELF_SECTION_NOBITS 8
+
+struct bytes
+{
+    const uint8_t *data;
+    uint64_t size;
+};
+
+/* A little-endian field; zero if it lies outside. All binary reads go through here. */
+static uint64_t field(struct bytes bytes, uint64_t offset, size_t size)
+{
+    uint64_t value = 0;
+
+    if (offset <= bytes.size && size <= bytes.size - offset) memcpy(&value, bytes.data + offset, size);
+    return value;
+}
+
+static void extend(struct image_info *info, uint64_t offset, uint64_t length)
+{
+    uint64_t end = length > UINT64_MAX - offset ? UINT64_MAX : offset + length;
+
+    if (end > info->size) info->size = end;
+}
+
+static void add_target(struct image_info *info, uint64_t architecture, uint64_t ptx_version)
+{
+    if (info->target_count < MAX_IMAGE_TARGETS)
+        info->targets[info->target_count++] = (struct image_target){architecture, ptx_version};
+}
+
+static void examine_fatbin(struct bytes bytes, struct image_info *info)
+{
+    uint64_t entry = field(bytes, 6, 2);
+
+    extend(info, 0, FATBIN_HEADER_SIZE);
+    extend(info, entry, field(bytes, 8, 8));
+    while (entry < info->size && entry + FATBIN_ENTRY_SIZE <= bytes.size)
+    {
+        uint64_t kind = field(bytes, entry, 2), header = field(bytes, entry + 4, 4),
+                 payload = field(bytes, entry + 8, 8);
+        uint64_t version = field(bytes, entry + 26, 2) * 10 + field(bytes, entry + 24, 2);
+
+        info->damaged = header < FATBIN_ENTRY_SIZE || payload > info->size - entry ||
+                        header > info->size - entry - payload;
+        if (info->damaged || payload > bytes.size) return;
+        if (kind == FATBIN_ENTRY_PTX || kind == FATBIN_ENTRY_CUBIN)
+            add_target(info, field(bytes, entry + 28, 4), kind == FATBIN_ENTRY_PTX ? version : 0);
+        entry += header + payload;
+    }
+}
+
+static void check_note(struct bytes bytes, uint64_t name_offset, struct image_info *info)
+{
+    char name[sizeof(info->foreign_note)] = "unnamed";
+
+    for (size_t i = 0; i < sizeof(name) - 1 && field(bytes, name_offset + i, 1); i++)
+    {
+        int c = (int)field(bytes, name_offset + i, 1);
+
+        name[i] = c > ' ' && c <= '~' ? c : '?';
+        name[i + 1] = 0;
+    }
+    if (!*info->foreign_note && strncmp(name, ".note.nv.", 9) != 0)
+        memcpy(info->foreign_note, name, sizeof(name));
+}
+
+static void examine_cubin(struct bytes bytes, struct image_info *info)
+{
+    uint64_t sections = field(bytes, 40, 8), count = field(bytes, 60, 2), flags = field(bytes, 48, 4);
+    uint64_t names = field(bytes, sections + field(bytes, 62, 2) * ELF_SECTION_SIZE + 24, 8);
+
+    extend(info, 0, ELF_HEADER_SIZE);
+    if (info->size > bytes.size) return;
+    /* Version 8 of the ABI moved the architecture up by a byte. */
+    add_target(info, (field(bytes, 8, 1) >= 8 ? flags >> 8 : flags) & 0xff, 0);
+    extend(info, field(bytes, 32, 8), field(bytes, 54, 2) * field(bytes, 56, 2));
+    extend(info, sections, count * ELF_SECTION_SIZE);
+    if (info->size > bytes.size) return;
+
+    info->damaged = !names;
+    for (uint64_t section = sections; count--; section += ELF_SECTION_SIZE)
+    {
+        uint64_t type = field(bytes, section + 4, 4);
+
+        if (type == ELF_SECTION_NOTE) check_note(bytes, names + field(bytes, section, 4), info);
+        /* Some of NVIDIA's own section types take no room in the file either. */
+        if (type < ELF_SECTION_NOBITS)
+            extend(info, field(bytes, section + 24, 8), field(bytes, section + 32, 8));
+    }
+}
+
+static bool skip_word(struct bytes text, uint64_t *position, const char *word)
+{
+    size_t length = strlen(word);
+
+    while (isspace((int)field(text, *position, 1))) ++*position;
+    if (text.size - *position < length || memcmp(text.data + *position, word, length) != 0) return false;
+    *position += length;
+    return true;
+}
+
+static unsigned int read_number(struct bytes text, uint64_t *position)
+{
+    unsigned int number = 0;
+
+    skip_word(text, position, "");
+    while (isdigit((int)field(text, *position, 1))) number = number * 10 + (text.data[(*position)++] - '0');
+    return number;
+}
+
+static void skip_past(struct bytes text, uint64_t *position, const char *end)
+{
+    size_t length = strlen(end);
+
+    while (text.size - *position >= length && memcmp(text.data + *position, end, length) != 0) ++*position;
+    *position = text.size - *position >= length ? *position + length : text.size;
+}
+
+static void examine_text(struct bytes text, struct image_info *info)
+{
+    unsigned int version = 0, architecture = 0;
+    const uint8_t *terminator = memchr(text.data, 0, text.size);
+    int64_t depth = 0;
+
+    if (terminator) text.size = terminator - text.data;
+    for (uint64_t position = 0; position < text.size;)
+    {
+        if (skip_word(text, &position, "//"))
+            skip_past(text, &position, "\n");
+        else if (skip_word(text, &position, "/*"))
+            skip_past(text, &position, "*/");
+        else if (!version && skip_word(text, &position, ".version"))
+        {
+            version = read_number(text, &position) * 10;
+            if (skip_word(text, &position, ".")) version += read_number(text, &position);
+        }
+        else if (!version)
+            return; /* PTX must start with its version */
+        else if (skip_word(text, &position, ".target") && skip_word(text, &position, "sm_"))
+            architecture = read_number(text, &position);
+        else if (position < text.size)
+        {
+            uint8_t c = text.data[position++];
+
+            depth += (c == '{') - (c == '}');
+        }
+    }
+    if (!version) return;
+    info->kind = IMAGE_PTX;
+    info->size = text.size;
+    info->truncated = depth > 0;
+    add_target(info, architecture, version);
+}
+
+struct image_info examine_image(const void *data, size_t available)
+{
+    struct bytes bytes = {data, available};
+    struct image_info info = {0};
+
+    if (field(bytes, 0, 4) == FATBIN_MAGIC)
+    {
+        info.kind = IMAGE_FATBIN;
+        examine_fatbin(bytes, &info);
+    }
+    else if (field(bytes, 0, 4) == ELF_MAGIC &&
+             (available < ELF_HEADER_SIZE || field(bytes, 18, 2) == ELF_MACHINE_CUDA))
+    {
+        info.kind = IMAGE_CUBIN;
+        examine_cubin(bytes, &info);
+    }
+    else if (available)
+        examine_text(bytes, &info);
+    info.truncated |= info.size > available;
+    return info;
+}

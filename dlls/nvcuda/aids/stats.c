@@ -1,0 +1,159 @@
+/* NVCUDA_STATS: counters in a mapped file, so that they can be read during a hang and after a kill.
+ * tools/nvcuda_setup/stats_file.py reads this layout; a change needs a new version there too. */
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "aids.h"
+
+#define STATS_VERSION 1
+#define THREADS 512
+#define FAILURES 16
+
+struct stats_function
+{
+    char name[64];
+    LONG64 calls, failures, ticks;
+};
+
+struct stats_thread
+{
+    volatile LONG id;       /* 0 when unused */
+    volatile uint32_t call; /* its call_id + 1, or 0 outside a call */
+    volatile uint64_t start;
+};
+
+struct stats_failure
+{
+    uint32_t call, result, thread, padding;
+    uint64_t ticks;
+    char result_name[64];
+};
+
+struct stats_file
+{
+    char magic[8];
+    uint32_t version, function_count, thread_count, failure_count;
+    uint32_t windows_pid, unix_pid, exited;
+    LONG failures_seen;
+    struct clock clock;
+    uint64_t device_bytes, device_peak, pinned_bytes, pinned_peak;
+    struct stats_failure failures[FAILURES]; /* a ring */
+    struct stats_thread threads[THREADS];
+    struct stats_function functions[call_count];
+};
+
+static struct stats_file *stats;
+
+static void fill_header(struct stats_file *file)
+{
+    memcpy(file->magic, "nvcstats", sizeof(file->magic));
+    file->version = STATS_VERSION;
+    file->function_count = call_count;
+    file->thread_count = THREADS;
+    file->failure_count = FAILURES;
+    file->windows_pid = GetCurrentProcessId();
+    file->unix_pid = unixlib.unix_pid;
+    file->clock = *get_clock();
+    for (size_t id = 0; id < call_count; id++)
+        lstrcpynA(file->functions[id].name, functions[id].name, sizeof(file->functions[id].name));
+}
+
+/* Writing the whole file first claims its disk space: a full disk under a mapping would be a fault. */
+static struct stats_file *write_and_map(HANDLE file)
+{
+    struct stats_file *blank = calloc(1, sizeof(*blank)), *view = NULL;
+    HANDLE mapping;
+
+    if (!blank) return NULL;
+    fill_header(blank);
+    if (write_all(file, blank, sizeof(*blank)) &&
+        (mapping = CreateFileMappingW(file, NULL, PAGE_READWRITE, 0, 0, NULL)))
+    {
+        view = MapViewOfFile(mapping, FILE_MAP_WRITE, 0, 0, 0);
+        CloseHandle(mapping);
+    }
+    free(blank);
+    return view;
+}
+
+bool stats_attach(void)
+{
+    WCHAR *stem = output_stem(L"NVCUDA_STATS");
+    HANDLE file;
+
+    if (!stem) return false;
+    if (!(file = create_output(stem, "stats")) || !(stats = write_and_map(file)))
+        report_output_error("NVCUDA_STATS", stem);
+    if (file && !stats)
+        SetFileInformationByHandle(file, FileDispositionInfo, &(FILE_DISPOSITION_INFO){TRUE},
+                                   sizeof(FILE_DISPOSITION_INFO));
+    if (file) CloseHandle(file);
+    free(stem);
+    return stats;
+}
+
+void stats_detach(void)
+{
+    stats->exited = true;
+}
+
+void stats_thread_detach(void)
+{
+    for (size_t i = 0; i < THREADS; i++)
+        if (stats->threads[i].id == (LONG)GetCurrentThreadId()) stats->threads[i].id = 0;
+}
+
+static struct stats_thread *find_thread(void)
+{
+    static struct stats_thread overflow;
+    LONG id = (LONG)GetCurrentThreadId();
+
+    for (size_t i = 0; i < THREADS; i++)
+    {
+        struct stats_thread *thread = &stats->threads[(id / 4 + i) % THREADS];
+
+        if (thread->id == id || (!thread->id && !InterlockedCompareExchange(&thread->id, id, 0)))
+            return thread;
+    }
+    return &overflow;
+}
+
+struct stats_entry stats_enter(const struct call *call, uint64_t start)
+{
+    struct stats_thread *thread = find_thread();
+    struct stats_entry entry = {thread, thread->call, thread->start};
+
+    thread->start = start;
+    thread->call = call->id + 1;
+    return entry;
+}
+
+static void record_failure(const struct call *call, CUresult result)
+{
+    struct stats_failure *failure =
+        &stats->failures[(ULONG)(InterlockedIncrement(&stats->failures_seen) - 1) % FAILURES];
+
+    InterlockedIncrement64(&stats->functions[call->id].failures);
+    *failure = (struct stats_failure){
+        .call = call->id, .result = result, .thread = GetCurrentThreadId(), .ticks = read_ticks()};
+    lstrcpynA(failure->result_name, result_name(result), sizeof(failure->result_name));
+}
+
+void stats_leave(const struct stats_entry *entry, const struct call *call, CUresult result, uint64_t ticks)
+{
+    InterlockedIncrement64(&stats->functions[call->id].calls);
+    InterlockedAdd64(&stats->functions[call->id].ticks, (LONG64)ticks);
+    if (result && is_failure(call, result)) record_failure(call, result);
+    entry->thread->call = entry->outer_call;
+    entry->thread->start = entry->outer_start;
+}
+
+void stats_memory(uint64_t device_bytes, uint64_t pinned_bytes)
+{
+    if (!stats) return;
+    stats->device_bytes = device_bytes;
+    stats->device_peak = max(stats->device_peak, device_bytes);
+    stats->pinned_bytes = pinned_bytes;
+    stats->pinned_peak = max(stats->pinned_peak, pinned_bytes);
+}

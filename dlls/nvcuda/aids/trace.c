@@ -1,0 +1,111 @@
+/* The lines of WINEDEBUG=+nvcuda and warn+nvcuda. */
+
+#include "aids.h"
+
+#define TRACED_SLOT_ARGS 6
+#define TRACED_BYTES 16
+
+static void add_value(struct line *line, const struct param_info *param, const void *value)
+{
+    uint64_t bits = read_integer(value, param->size);
+    int unused_bits = 64 - 8 * min(param->size, 8);
+    const char *name;
+
+    switch (param->format)
+    {
+    case FORMAT_UNSIGNED: line_add(line, "%llu", bits); break;
+    case FORMAT_ADDRESS:
+    case FORMAT_DEVICE_POINTER: line_add(line, "0x%llx", bits); break;
+    case FORMAT_REAL:
+        line_add(line, "%.9g", param->size == sizeof(float) ? *(const float *)value : *(const double *)value);
+        break;
+    case FORMAT_STRING: line_add_string(line, (const char *)bits); break;
+    case FORMAT_BYTES:
+        line_add(line, "{");
+        for (size_t i = 0; i < min(param->size, TRACED_BYTES); i++)
+            line_add(line, "%02x", ((const uint8_t *)value)[i]);
+        line_add(line, param->size > TRACED_BYTES ? "...}" : "}");
+        break;
+    default:
+        if (param->enum_names && (name = enum_name(param->enum_names, (int)bits)))
+            line_add(line, "%s", name);
+        else
+            line_add(line, "%lld", (int64_t)(bits << unused_bits) >> unused_bits);
+    }
+}
+
+static void add_arguments(struct line *line, const struct call *call)
+{
+    const struct function_info *function = &functions[call->id];
+
+    line_add(line, "(");
+    for (size_t i = 0; call->id == call_private_slot && i < TRACED_SLOT_ARGS; i++)
+        line_add(line, "%s0x%llx", i ? ", " : "", ((const struct private_slot_params *)call)->args[i]);
+    for (size_t i = 0; i < function->param_count; i++)
+    {
+        const struct param_info *param = &function->params[i];
+
+        line_add(line, "%s%s=", i ? ", " : "", param->name);
+        if (param->role == ROLE_INPUT)
+            add_value(line, param, (const char *)call + param->offset);
+        else
+            line_add(line, "0x%llx", argument_value(call, param));
+    }
+    line_add(line, ")");
+}
+
+static void add_result(struct line *line, const struct call *call, CUresult result)
+{
+    const char *name = enum_name(CUresult_names, result);
+
+    if (name && (call->id != call_private_slot || handles_image(call)))
+        line_add(line, " = %s", name);
+    else
+        line_add(line, " = %u", result);
+}
+
+static void add_outputs(struct line *line, const struct call *call)
+{
+    const struct function_info *function = &functions[call->id];
+
+    for (size_t i = 0; i < function->param_count; i++)
+    {
+        const struct param_info *param = &function->params[i];
+        const void *output = param->role == ROLE_INPUT ? NULL : (const void *)argument_value(call, param);
+
+        if (!output || IsBadReadPtr(output, param->size)) continue;
+        line_add(line, ", *%s=", param->name);
+        add_value(line, param, output);
+    }
+}
+
+void trace_entry(const struct call *call)
+{
+    struct line name = {0}, line = {0};
+
+    add_call_name(&name, call);
+    add_arguments(&line, call);
+    debug_log(DEBUG_TRACE, name.text, "%s", line.text);
+}
+
+/* Not in Wine's format, so that counting by the fourth field sees each call once. */
+void trace_return(const struct call *call, CUresult result)
+{
+    struct line line = {0};
+
+    line_add(&line, "%04lx:ret ", GetCurrentThreadId());
+    add_call_name(&line, call);
+    add_result(&line, call, result);
+    if (!result) add_outputs(&line, call);
+    debug_write_plain(&line);
+}
+
+void warn_of_failure(const struct call *call, CUresult result)
+{
+    struct line name = {0}, line = {0};
+
+    add_call_name(&name, call);
+    add_arguments(&line, call);
+    add_result(&line, call, result);
+    debug_log(DEBUG_WARN, name.text, "%s", line.text);
+}

@@ -1,0 +1,91 @@
+/* Runs a call with the debugging aids around it. */
+
+#include <string.h>
+
+#include "aids.h"
+
+bool watching_calls;
+static bool tracing, warning, counting, charting, checking, watching_images;
+
+const char *result_name(CUresult result)
+{
+    const char *name = enum_name(CUresult_names, result);
+
+    return name ? name : "an unknown result";
+}
+
+bool is_failure(const struct call *call, CUresult result)
+{
+    return result && result != CUDA_ERROR_NOT_READY && (call->id != call_private_slot || handles_image(call));
+}
+
+void watch_attach(void)
+{
+    tracing = debug_is_on(DEBUG_TRACE);
+    warning = debug_is_on(DEBUG_WARN);
+    counting = stats_attach();
+    charting = timeline_attach();
+    checking = read_switch(L"NVCUDA_CHECK");
+    watching_images = image_loads_attach() || warning;
+    watching_calls = tracing || warning || counting || charting || checking || watching_images;
+}
+
+void watch_detach(void)
+{
+    if (counting) stats_detach();
+}
+
+void watch_thread_detach(void)
+{
+    if (counting) stats_thread_detach();
+}
+
+void watch_context_end(void)
+{
+    if (counting || checking) forget_vanished_allocations();
+}
+
+static CUresult run_body(struct call *call)
+{
+    if ((counting || checking) && changes_allocations(call)) return track_allocations(call);
+    if (watching_images && handles_image(call)) return watch_image_call(call);
+    return functions[call->id].body(call);
+}
+
+static CUresult run_timed(struct call *call)
+{
+    struct stats_entry entry;
+    uint64_t start, end;
+    CUresult result;
+
+    if (!counting && !charting) return run_body(call);
+    start = read_ticks();
+    if (counting) entry = stats_enter(call, start);
+    result = run_body(call);
+    end = read_ticks();
+    if (counting) stats_leave(&entry, call, result, end - start);
+    if (charting) timeline_add(call, result, start, end);
+    return result;
+}
+
+static CUresult run_logged(struct call *call)
+{
+    /* Wrappers convert arguments in place, and the log shows what the program passed. */
+    size_t size = functions[call->id].block_size;
+    const struct call *given = memcpy(__builtin_alloca(size), call, size);
+    CUresult result;
+
+    if (tracing) trace_entry(given);
+    result = run_timed(call);
+    if (tracing)
+        trace_return(given, result);
+    else if (warning && is_failure(given, result))
+        warn_of_failure(given, result);
+    if (checking && is_failure(given, result)) explain_pointers(given);
+    return result;
+}
+
+CUresult watch_call(struct call *call)
+{
+    return tracing || warning || checking ? run_logged(call) : run_timed(call);
+}

@@ -1,0 +1,129 @@
+/* cuGetProcAddress: the driver chooses the function, and we return our export of the same name. */
+
+#include <string.h>
+
+#include "nvcuda_private.h"
+
+typedef struct cuGetProcAddress_v2_params query;
+
+/* The exports whose names start with a symbol, its variants among them. */
+struct range
+{
+    size_t first, end, length;
+};
+
+static struct range find_range(const char *symbol)
+{
+    struct range range = {call_private_slot + 1, call_count, strlen(symbol)};
+
+    while (range.first < range.end)
+    {
+        size_t middle = (range.first + range.end) / 2;
+
+        if (strcmp(functions[middle].name, symbol) < 0)
+            range.first = middle + 1;
+        else
+            range.end = middle;
+    }
+    while (range.end < call_count && !strncmp(functions[range.end].name, symbol, range.length)) range.end++;
+    return range;
+}
+
+/* The newest variant that the version allows, by the headers alone. */
+static void *choose_by_version(const query *asked, CUdriverProcAddressQueryResult *status)
+{
+    bool per_thread = asked->flags & CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM;
+    struct range range = find_range(asked->symbol);
+    const struct function_info *best = NULL;
+
+    *status = CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
+    for (const struct function_info *f = functions + range.first; f < functions + range.end; f++)
+    {
+        if (f->base_length != range.length || f->per_thread > per_thread) continue;
+        *status = CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT;
+        if (f->since > asked->cudaVersion) continue;
+        if (!best || f->per_thread > best->per_thread ||
+            (f->per_thread == best->per_thread && f->since >= best->since))
+            best = f;
+    }
+    if (!best) return NULL;
+    *status = CU_GET_PROC_ADDRESS_SUCCESS;
+    return best->address;
+}
+
+/* The symbol's own variants come first, since a linker may fold functions that have the same code. */
+static void *export_for(const char *symbol, const void *native)
+{
+    struct range range = find_range(symbol);
+
+    for (size_t id = range.first; id < range.end; id++)
+        if (functions[id].base_length == range.length && unixlib.driver_functions[id] == native)
+            return functions[id].address;
+    for (size_t id = 0; id < call_count; id++)
+        if (unixlib.driver_functions[id] == native) return functions[id].address;
+    return NULL;
+}
+
+static CUresult ask_driver(const query *asked, const char *symbol, int version, void **native,
+                           CUdriverProcAddressQueryResult *status)
+{
+    if (asked->call.id == call_cuGetProcAddress)
+        return driver_cuGetProcAddress(symbol, native, version, asked->flags);
+    return driver_cuGetProcAddress_v2(symbol, native, version, asked->flags, status);
+}
+
+/* For an address that is none of the driver's exports that we know, such as a profiler's hook. */
+static bool is_in_our_headers(const query *asked, const void *native)
+{
+    void *at_our_version = NULL;
+
+    if (asked->cudaVersion <= CUDA_VERSION) return true;
+    return !ask_driver(asked, asked->symbol, CUDA_VERSION, &at_our_version, NULL) && at_our_version == native;
+}
+
+static bool is_windows_only(const char *symbol)
+{
+    return strstr(symbol, "D3D") || strstr(symbol, "WGL") || !strcmp(symbol, "cuDeviceGetLuid");
+}
+
+static CUresult look_up(const query *asked, void **found, CUdriverProcAddressQueryResult *status)
+{
+    static char untouched;
+    void *native = &untouched;
+    CUresult result;
+
+    /* With no driver, let the program get as far as cuInit, which names the problem. */
+    if (!driver_is_open())
+    {
+        *found = choose_by_version(asked, status);
+        return CUDA_SUCCESS;
+    }
+
+    result = ask_driver(asked, asked->symbol, asked->cudaVersion, &native, status);
+    if (native != &untouched) *found = NULL;
+    if (result && result != CUDA_ERROR_NOT_FOUND) return result;
+    if (is_windows_only(asked->symbol))
+        return (*found = choose_by_version(asked, status)) ? CUDA_SUCCESS : result;
+    if (result || !native) return result;
+
+    if ((*found = export_for(asked->symbol, native))) return CUDA_SUCCESS;
+    if (is_in_our_headers(asked, native) && (*found = choose_by_version(asked, status))) return CUDA_SUCCESS;
+    FIXME("the driver's %s for version %d is not in the CUDA %d headers", debugstr(asked->symbol),
+          asked->cudaVersion, CUDA_VERSION);
+    return ask_driver(asked, "cuUnknownToEveryDriver", asked->cudaVersion, &native, status);
+}
+
+CUresult wrap_cuGetProcAddress_v2(query *params)
+{
+    CUdriverProcAddressQueryResult unused;
+
+    if (!params->pfn || IsBadStringPtrA(params->symbol, ~(UINT_PTR)0)) return forward(&params->call);
+    return look_up(params, params->pfn, params->symbolStatus ? params->symbolStatus : &unused);
+}
+
+CUresult wrap_cuGetProcAddress(struct cuGetProcAddress_params *params)
+{
+    /* The older block is a prefix of the newer one. */
+    return wrap_cuGetProcAddress_v2(
+        &(query){params->call, params->symbol, params->pfn, params->cudaVersion, params->flags, NULL});
+}

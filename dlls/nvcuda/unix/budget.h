@@ -1,0 +1,38 @@
+/* The parts of the pinned-memory budget. */
+
+#ifndef NVCUDA_BUDGET_H
+#define NVCUDA_BUDGET_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* memory_limit.c */
+struct memory_limit
+{
+    uint64_t bytes;
+    uint64_t group; /* the inode of the cgroup that sets the limit; 0 when it is RAM */
+};
+
+/* The lower of RAM and the limits of this process's cgroups. The root is "" except in tests. */
+struct memory_limit find_memory_limit(const char *root, uint64_t ram);
+
+/* budget_setting.c */
+#define NO_BUDGET UINT64_MAX
+/* Reads a size, a percentage of the memory, or "none". */
+bool parse_budget(const char *text, uint64_t memory, uint64_t *bytes);
+
+/* account.c: not thread-safe */
+struct account
+{
+    const char *folder;
+    uint64_t group;
+    int fd; /* -1 when the account is this process's alone */
+    uint64_t slot, own_pages;
+};
+
+/* On failure errno says why, and the account works unshared. */
+bool account_open(struct account *account, const char *folder, uint64_t group);
+bool account_reserve(struct account *account, uint64_t bytes, uint64_t limit, uint64_t *in_use);
+void account_release(struct account *account, uint64_t bytes);
+
+#endif

@@ -1,0 +1,106 @@
+/* Finds how much memory this process may use, from cgroup v1 and v2. */
+
+#include <limits.h>
+#include <mntent.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "budget.h"
+
+static bool is_folder(const char *path, uint64_t *inode)
+{
+    struct stat status;
+
+    if (stat(path, &status) || !S_ISDIR(status.st_mode)) return false;
+    *inode = status.st_ino;
+    return true;
+}
+
+/* UINT64_MAX for "max", and for a cgroup without the memory controller. */
+static uint64_t read_limit(const char *folder, const char *file_name)
+{
+    char path[2 * PATH_MAX], text[32] = "", *end;
+    uint64_t bytes;
+    FILE *file;
+
+    snprintf(path, sizeof(path), "%s/%s", folder, file_name);
+    if (!(file = fopen(path, "re"))) return UINT64_MAX;
+    if (!fgets(text, sizeof(text), file)) *text = 0;
+    fclose(file);
+    bytes = strtoull(text, &end, 10);
+    return end == text ? UINT64_MAX : bytes;
+}
+
+static void apply_ancestors(const char *mount, const char *cgroup, const char *file_name, uint64_t ram,
+                            struct memory_limit *limit)
+{
+    char folder[PATH_MAX + 1], *slash;
+    uint64_t inode;
+
+    /* A container mounts only its own part of the tree, so leading names may be missing. */
+    while (snprintf(folder, sizeof(folder), "%s%s", mount, cgroup) > PATH_MAX || !is_folder(folder, &inode))
+    {
+        if (!*cgroup) return;
+        cgroup = strchrnul(cgroup + 1, '/');
+    }
+    for (;; *slash = 0)
+    {
+        uint64_t bytes = read_limit(folder, file_name);
+
+        /* On a tie the outermost wins: a job's steps repeat the job's limit, and share it. */
+        if (bytes < ram && bytes <= limit->bytes && is_folder(folder, &inode))
+            *limit = (struct memory_limit){bytes, inode};
+        if (!(slash = strrchr(folder + strlen(mount), '/'))) return;
+    }
+}
+
+static FILE *open_proc(const char *root, const char *name)
+{
+    char path[PATH_MAX];
+
+    snprintf(path, sizeof(path), "%s/proc/self/%s", root, name);
+    return fopen(path, "re");
+}
+
+static void apply_mounts(const char *root, const char *cgroup, bool is_v2, uint64_t ram,
+                         struct memory_limit *limit)
+{
+    char strings[2 * PATH_MAX], mount[PATH_MAX];
+    FILE *mounts = open_proc(root, "mounts");
+    struct mntent entry;
+
+    if (!mounts) return;
+    while (getmntent_r(mounts, &entry, strings, sizeof(strings)))
+    {
+        if (strcmp(entry.mnt_type, is_v2 ? "cgroup2" : "cgroup") != 0 ||
+            (!is_v2 && !hasmntopt(&entry, "memory")))
+            continue;
+        snprintf(mount, sizeof(mount), "%s%s", root, entry.mnt_dir);
+        apply_ancestors(mount, cgroup, is_v2 ? "memory.max" : "memory.limit_in_bytes", ram, limit);
+    }
+    fclose(mounts);
+}
+
+struct memory_limit find_memory_limit(const char *root, uint64_t ram)
+{
+    FILE *memberships = open_proc(root, "cgroup");
+    struct memory_limit limit = {ram, 0};
+    char line[PATH_MAX + 64];
+
+    if (!memberships) return limit;
+    /* Each line reads ID:CONTROLLERS:PATH, with no controllers for v2. */
+    while (fgets(line, sizeof(line), memberships))
+    {
+        char *rest = line, *controllers;
+
+        line[strcspn(line, "\n")] = 0;
+        strsep(&rest, ":");
+        controllers = strsep(&rest, ":");
+        if (rest && (!*controllers || strstr(controllers, "memory")))
+            apply_mounts(root, rest, !*controllers, ram, &limit);
+    }
+    fclose(memberships);
+    return limit;
+}

@@ -1,0 +1,46 @@
+/* Hands work from a poster to a worker while the poster waits.
+ *
+ * It takes no lock and waits only on futexes: ExitProcess kills a worker at any instruction, and Wine 8.0
+ * crashes when it kills one inside pthread_cond_wait(). */
+
+#ifndef NVCUDA_QUEUE_H
+#define NVCUDA_QUEUE_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Waking a sleeping thread takes longer than a whole native callback, so both sides spin first. */
+#define QUEUE_SPIN_NS 100000
+
+struct doorbell
+{
+    atomic_uint rings, sleepers;
+};
+
+struct ticket;
+
+/* All zeroes is an empty queue. */
+struct queue
+{
+    struct ticket *_Atomic tickets; /* reused and never freed: one for each poster that waited at once */
+    struct doorbell bell;
+    atomic_uint spinners;
+    atomic_bool closed;
+};
+
+/* Returns when a worker has finished the work. False if the queue was closed first. */
+bool queue_post(struct queue *queue, void *work);
+/* Finishes a ticket, if one is given, and takes the next. NULL if closed, or if none is ready and wait is
+ * false. */
+struct ticket *queue_next(struct queue *queue, struct ticket *finished, bool wait);
+void *ticket_work(const struct ticket *ticket);
+/* Has the ticket's poster call the function. False if the queue was closed first. */
+bool queue_run_on_poster(struct queue *queue, struct ticket *ticket, int32_t (*function)(void *),
+                         void *argument, int32_t *result);
+/* Work is coming: get a worker spinning. */
+void queue_expect(struct queue *queue);
+/* Releases every waiter, now and later. */
+void queue_close(struct queue *queue);
+
+#endif

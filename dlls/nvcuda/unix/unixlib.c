@@ -1,0 +1,44 @@
+/* The unix library's first contact with the DLL. */
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include "unix_private.h"
+
+#include "interface.h"
+
+NTSTATUS service_identify(void *args)
+{
+    struct identify_params *params = args;
+    Dl_info library;
+
+    params->interface_id = NVCUDA_INTERFACE;
+    if (dladdr(driver_functions, &library)) params->path = library.dli_fname;
+    return STATUS_SUCCESS;
+}
+
+NTSTATUS service_attach(void *args)
+{
+    static const struct direct_entries direct = {call_direct, call_while_exiting, is_in_direct_call,
+                                                 abandon_direct_call};
+    struct attach_params *params = args;
+
+    run_windows_callback = params->run_callback;
+    params->direct = &direct;
+    params->driver_functions = driver_functions;
+    params->unix_pid = getpid();
+    params->deliver_callback = deliver_callback;
+    return STATUS_SUCCESS;
+}
+
+NTSTATUS service_close_descriptor(void *args)
+{
+    close(*(int *)args);
+    return STATUS_SUCCESS;
+}
+
+/* Called when Wine loads us as a Winelib module. The default one would import kernel32. */
+int MS_ABI DllMain(UNUSED void *instance, UNUSED uint32_t reason, UNUSED void *reserved)
+{
+    return 1;
+}

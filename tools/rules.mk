@@ -1,0 +1,19 @@
+# nvcuda-setup, staged beside the binaries that it installs.
+
+SETUP_FILES = $(srcdir)/tools/nvcuda-setup $(wildcard $(srcdir)/tools/nvcuda_setup/*.py)
+
+all: $(SETUP_FILES:$(srcdir)/tools/%=stage/%) stage/VERSION obj/setup-link
+
+$(SETUP_FILES:$(srcdir)/tools/%=stage/%): stage/%: $(srcdir)/tools/%
+	@mkdir -p $(@D)
+	cp $< $@
+
+stage/VERSION: Makefile
+	@mkdir -p $(@D)
+	echo $(VERSION) >$@
+
+# Out of tree, the command has the same name as in the source tree.
+obj/setup-link: | stage/nvcuda-setup
+	@mkdir -p $(@D) tools
+	test -e tools/nvcuda-setup || ln -s ../stage/nvcuda-setup tools/nvcuda-setup
+	touch $@
