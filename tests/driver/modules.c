@@ -1,0 +1,232 @@
+/* Modules and links. It checks an image's outline only, and its linker's output just lists the options. */
+
+#include <elf.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "driver.h"
+
+#define MAX_FILE_SIZE (1 << 20)
+
+struct options
+{
+    unsigned int count;
+    CUjit_option *names;
+    void **values;
+};
+
+struct CUlinkState_st
+{
+    struct options options;
+    struct
+    {
+        Elf64_Ehdr header;
+        char text[192];
+    } output;
+};
+
+static char any_module, any_kernel, trap_kernel;
+
+static CUresult reject(CUresult error, struct options options, const char *message)
+{
+    void **size = NULL;
+    char *log = NULL;
+
+    for (unsigned int i = 0; i < options.count; i++)
+    {
+        if (options.names[i] == CU_JIT_ERROR_LOG_BUFFER) log = options.values[i];
+        if (options.names[i] == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES) size = &options.values[i];
+    }
+    if (log && size) *size = (void *)(size_t)snprintf(log, (size_t)*size, "%s", message);
+    return fail(error, "a loader", message);
+}
+
+static CUresult check_options(struct options options)
+{
+    for (unsigned int i = 0; i < options.count; i++)
+    {
+        REQUIRE(options.names[i] < CU_JIT_NUM_OPTIONS && options.names[i] != CU_JIT_NEW_SM3X_OPT,
+                CUDA_ERROR_INVALID_VALUE);
+        if (options.names[i] == CU_JIT_WALL_TIME) *(float *)&options.values[i] = 1;
+    }
+    return CUDA_SUCCESS;
+}
+
+static CUresult check_image(const void *image, size_t size, struct options options)
+{
+    const Elf64_Ehdr *elf = image;
+    const char *version;
+
+    TRY(check_options(options));
+    REQUIRE(image, CUDA_ERROR_INVALID_VALUE);
+    if (!memcmp(image, "\xb1\x43\x62\x46", 4)) image = ((void *const *)image)[1];
+    if (!memcmp(image, "\x50\xed\x55\xba", 4))
+        return ((const uint64_t *)image)[1] < size ? CUDA_SUCCESS : CUDA_ERROR_INVALID_IMAGE;
+    if (!memcmp(image, ELFMAG, SELFMAG))
+    {
+        REQUIRE(elf->e_shoff < size, CUDA_ERROR_INVALID_IMAGE);
+        REQUIRE((elf->e_flags >> 8 & 0xff) == 90, CUDA_ERROR_NO_BINARY_FOR_GPU);
+        return CUDA_SUCCESS;
+    }
+    REQUIRE((version = strstr(image, ".version ")), CUDA_ERROR_INVALID_IMAGE);
+    if (strtol(version + 9, NULL, 10) > 9)
+        return reject(CUDA_ERROR_UNSUPPORTED_PTX_VERSION, options, "Unsupported .version");
+    if (strstr(image, "nonsense"))
+        return reject(CUDA_ERROR_INVALID_PTX, options, "Not a name of any known instruction: 'nonsense'");
+    return CUDA_SUCCESS;
+}
+
+static CUresult check_file(const char *path, struct options options)
+{
+    CUresult result;
+    char *image;
+    FILE *file;
+
+    REQUIRE(path, CUDA_ERROR_INVALID_VALUE);
+    REQUIRE((file = fopen(path, "rb")), CUDA_ERROR_FILE_NOT_FOUND);
+    image = calloc(1, MAX_FILE_SIZE);
+    result = check_image(image, fread(image, 1, MAX_FILE_SIZE - 1, file), options);
+    free(image);
+    fclose(file);
+    return result;
+}
+
+static CUresult finish_load(void *module, CUresult result)
+{
+    REQUIRE(module, CUDA_ERROR_INVALID_VALUE);
+    if (!result) *(void **)module = &any_module;
+    return result;
+}
+
+CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned int count, CUjit_option *names,
+                            void **values)
+{
+    return finish_load(module, check_image(image, SIZE_MAX, (struct options){count, names, values}));
+}
+
+CUresult cuModuleLoadData(CUmodule *module, const void *image)
+{
+    return cuModuleLoadDataEx(module, image, 0, NULL, NULL);
+}
+ALIAS(cuModuleLoadFatBinary, cuModuleLoadData);
+
+CUresult cuModuleLoad(CUmodule *module, const char *path)
+{
+    return finish_load(module, check_file(path, (struct options){0}));
+}
+
+CUresult cuLibraryLoadData(CUlibrary *library, const void *image, CUjit_option *names, void **values,
+                           unsigned int count, UNUSED CUlibraryOption *more_names, UNUSED void **more_values,
+                           UNUSED unsigned int more_count)
+{
+    return cuModuleLoadDataEx((CUmodule *)library, image, count, names, values);
+}
+
+CUresult cuLibraryLoadFromFile(CUlibrary *library, const char *path, CUjit_option *names, void **values,
+                               unsigned int count, UNUSED CUlibraryOption *more_names,
+                               UNUSED void **more_values, UNUSED unsigned int more_count)
+{
+    return finish_load(library, check_file(path, (struct options){count, names, values}));
+}
+
+CUresult cuLibraryGetModule(CUmodule *module, CUlibrary library)
+{
+    *module = (CUmodule)library;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuModuleUnload(CUmodule module)
+{
+    CUcontext context;
+
+    TRY(current_context(&context));
+    return module == (CUmodule)&any_module ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE;
+}
+
+CUresult cuLibraryUnload(CUlibrary library)
+{
+    return library == (CUlibrary)&any_module ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuModuleGetLoadingMode(CUmoduleLoadingMode *mode)
+{
+    const char *setting = getenv("CUDA_MODULE_LOADING");
+
+    *mode = setting && !strcmp(setting, "EAGER") ? CU_MODULE_EAGER_LOADING : CU_MODULE_LAZY_LOADING;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuModuleGetFunction(CUfunction *function, UNUSED CUmodule module, const char *name)
+{
+    *function = (CUfunction)(strcmp(name, "crash") != 0 ? &any_kernel : &trap_kernel);
+    return CUDA_SUCCESS;
+}
+
+/* A kernel named crash puts its context into error. Others do nothing. */
+CUresult cuLaunchKernel(CUfunction function, UNUSED unsigned int grid_x, UNUSED unsigned int grid_y,
+                        UNUSED unsigned int grid_z, UNUSED unsigned int block_x, UNUSED unsigned int block_y,
+                        UNUSED unsigned int block_z, UNUSED unsigned int shared, CUstream stream,
+                        UNUSED void **arguments, UNUSED void **extra)
+{
+    return function == (CUfunction)&trap_kernel ? enqueue(stream, (struct work){.kind = TRAP})
+                                                : find_stream(&stream);
+}
+
+CUresult cuOccupancyMaxPotentialBlockSizeWithFlags(int *grid, int *block, UNUSED CUfunction function,
+                                                   CUoccupancyB2DSize shared_for_block, size_t shared,
+                                                   UNUSED int limit, UNUSED unsigned int flags)
+{
+    for (*block = 1024; *block && (shared_for_block ? shared_for_block(*block) : shared) > 48 << 10;)
+        *block -= 32;
+    *grid = *block ? 132 : 0;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuOccupancyMaxPotentialBlockSize(int *grid, int *block, CUfunction function,
+                                          CUoccupancyB2DSize shared_for_block, size_t shared, int limit)
+{
+    return cuOccupancyMaxPotentialBlockSizeWithFlags(grid, block, function, shared_for_block, shared, limit,
+                                                     0);
+}
+
+CUresult cuLinkCreate_v2(unsigned int count, CUjit_option *names, void **values, CUlinkState *link)
+{
+    TRY(check_options((struct options){count, names, values}));
+    *link = calloc(1, sizeof(**link));
+    (*link)->options = (struct options){count, names, values};
+    return CUDA_SUCCESS;
+}
+
+CUresult cuLinkAddData_v2(CUlinkState link, UNUSED CUjitInputType type, void *image, size_t size,
+                          UNUSED const char *name, UNUSED unsigned int count, UNUSED CUjit_option *names,
+                          UNUSED void **values)
+{
+    return check_image(image, size, link->options);
+}
+
+CUresult cuLinkAddFile_v2(CUlinkState link, UNUSED CUjitInputType type, const char *path,
+                          UNUSED unsigned int count, UNUSED CUjit_option *names, UNUSED void **values)
+{
+    return check_file(path, link->options);
+}
+ALIAS(cuLinkAddFile, cuLinkAddFile_v2);
+
+CUresult cuLinkComplete(CUlinkState link, void **cubin, size_t *size)
+{
+    char *text = link->output.text;
+
+    link->output.header =
+        (Elf64_Ehdr){.e_ident = ELFMAG "\2\1\1\x41\x08", .e_machine = EM_CUDA, .e_flags = 90 << 8};
+    for (unsigned int i = 0; i < link->options.count && i < 16; i++)
+        if (link->options.names[i] >= CU_JIT_OPTIMIZATION_LEVEL)
+            text += sprintf(text, "%u=%u ", link->options.names[i], (uint8_t)(size_t)link->options.values[i]);
+    *cubin = &link->output;
+    *size = sizeof(link->output);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuLinkDestroy(CUlinkState link)
+{
+    free(link);
+    return CUDA_SUCCESS;
+}

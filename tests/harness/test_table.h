@@ -1,0 +1,7 @@
+/* A private table of the test driver alone: its size, a function of 12 arguments, NULL, and a number. */
+
+#define TABLE_TEST_DRIVER                                                                                    \
+    {                                                                                                        \
+        "only for testing"                                                                                   \
+    }
+#define TEST_TABLE_NUMBER 0x1234

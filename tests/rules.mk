@@ -1,0 +1,17 @@
+# What the test programs share. Each source can be built for Linux and for Windows.
+
+TEST_INCLUDE = -I$(srcdir)/tests/harness -I$(srcdir)/dlls/nvcuda/tests -Wa,-Iobj/images
+# Static, so that the programs run on hosts that have nothing installed.
+NETTLE = -l:libnettle.a
+
+define test_objects
+obj/$1/%.o: $$(srcdir)/%.c | $$(GENERATED)
+	@mkdir -p $$(@D)
+	$$($2) $$(TEST_INCLUDE) -c $$< -o $$@
+
+obj/$1/generated/%.o: obj/generated/%.c
+	@mkdir -p $$(@D)
+	$$($2) $$(TEST_INCLUDE) -c $$< -o $$@
+endef
+$(eval $(call test_objects,linux,COMPILE_UNIX))
+$(eval $(call test_objects,windows,COMPILE_PE))
