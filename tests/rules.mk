@@ -15,3 +15,9 @@ obj/$1/generated/%.o: obj/generated/%.c
 endef
 $(eval $(call test_objects,linux,COMPILE_UNIX))
 $(eval $(call test_objects,windows,COMPILE_PE))
+
+# Lazy binding lets a program start on a driver that lacks the functions whose tests it skips.
+LINK_LINUX_TEST = mkdir -p $(@D) && $(CC) -pthread $^ $(LDFLAGS) -Wl,-z,lazy -ldl -o $@
+LINK_WINDOWS_TEST = mkdir -p $(@D) && $(PE_CC) -Wl,--no-insert-timestamp $^ -o $@
+
+include $(srcdir)/dlls/nvcuda/tests/rules.mk

@@ -36,8 +36,14 @@ static CUresult check_context(UNUSED CUcontext context, uint32_t *is_special, UN
 
 static CUresult answer_handshake(uint32_t version, uint64_t time, uint8_t *answer)
 {
+    static const uint64_t constants[2][2] = {{0x3341181c03cb675c, 0x8ed383aa1f4cd1e8},
+                                             {0x1841181c03cb675c, 0x8ed383aa1f4cd1e8}};
+
     TRY(check_initialized());
-    reference_handshake(version, time, answer);
+    if (version % 10 < 2)
+        memcpy(answer, constants[version % 10], HANDSHAKE_SIZE);
+    else
+        reference_handshake(version, time, answer);
     return CUDA_SUCCESS;
 }
 

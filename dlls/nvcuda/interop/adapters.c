@@ -50,7 +50,7 @@ static CUresult device_of_luid(const LUID *wanted, UINT vendor, CUdevice *device
 static CUresult device_of_vendor_display(const char *name, UINT vendor, CUdevice *device)
 {
     HMODULE gdi = LoadLibraryExW(L"gdi32.dll", NULL, LOAD_LIBRARY_SEARCH_SYSTEM32);
-    NTSTATUS (*open_adapter)
+    NTSTATUS(*open_adapter)
     (struct open_display *) = (void *)GetProcAddress(gdi, "D3DKMTOpenAdapterFromGdiDisplayName");
     NTSTATUS (*close_adapter)(UINT *) = (void *)GetProcAddress(gdi, "D3DKMTCloseAdapter");
     struct open_display display = {0};

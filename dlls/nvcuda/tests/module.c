@@ -1,0 +1,192 @@
+/* Good and bad images, through each loader. */
+
+#include <ctype.h>
+
+#include "common.h"
+
+#define FILE_NAME "nvcuda_test_image.bin"
+
+struct jit
+{
+    CUjit_option options[7];
+    void *values[7];
+    char info[2048], errors[2048];
+};
+
+struct sample
+{
+    const char *name;
+    struct image image;
+    CUjitInputType type;
+    enum
+    {
+        GOOD,
+        BAD,
+        BAD_IN_FILE,
+        UP_TO_THE_DRIVER
+    } quality;
+};
+
+static void prepare(struct jit *jit)
+{
+    *jit = (struct jit){{CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, CU_JIT_ERROR_LOG_BUFFER,
+                         CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, CU_JIT_LOG_VERBOSE, CU_JIT_OPTIMIZATION_LEVEL,
+                         CU_JIT_WALL_TIME},
+                        {jit->info, (void *)sizeof(jit->info), jit->errors, (void *)sizeof(jit->errors),
+                         (void *)1, (void *)3, NULL},
+                        "",
+                        ""};
+}
+
+/* Cuts the folders off our file's name, and the figure off each time. */
+static const char *masked(char *log)
+{
+    char *found;
+
+    for (char *rest = log; (found = strstr(rest, "/" FILE_NAME));)
+    {
+        for (rest = found; rest > log && !strchr(" '\n", rest[-1]);) rest--;
+        memmove(rest, found + 1, strlen(found));
+    }
+    for (char *rest = log; (found = strstr(rest, " ms")); rest += 3)
+    {
+        for (rest = found; rest > log && (isdigit((unsigned char)rest[-1]) || rest[-1] == '.');) rest--;
+        memmove(rest, found, strlen(found) + 1);
+    }
+    return log;
+}
+
+static void report(const struct sample *sample, const char *loader, CUresult result, CUmodule module,
+                   struct jit *jit)
+{
+    char what[128];
+
+    snprintf(what, sizeof(what), "%s by %s", sample->name, loader);
+    if (sample->quality != UP_TO_THE_DRIVER)
+        ok(!result == (sample->quality == GOOD), "%s returned %d\n", what, result);
+    OBSERVE(what, result);
+    if (jit && need_gpu("the JIT's logs"))
+        observe("logs of %s = %s // %s", what, masked(jit->info), masked(jit->errors));
+    if (!result) check_fill_kernel(module, what);
+}
+
+static void report_module(const struct sample *sample, const char *loader, CUresult result,
+                          const CUmodule *module, struct jit *jit)
+{
+    report(sample, loader, result, *module, jit);
+    if (!result) CHECK(cuModuleUnload(*module));
+}
+
+static void test_modules(const struct sample *sample)
+{
+    CUmodule module = NULL;
+    struct jit jit;
+
+    report_module(sample, "cuModuleLoad", cuModuleLoad(&module, FILE_NAME), &module, NULL);
+    if (sample->quality == BAD_IN_FILE) return; /* in memory, the driver would read past its end */
+    report_module(sample, "cuModuleLoadData", cuModuleLoadData(&module, sample->image.data), &module, NULL);
+    prepare(&jit);
+    report_module(
+        sample, "cuModuleLoadDataEx",
+        cuModuleLoadDataEx(&module, sample->image.data, ARRAY_SIZE(jit.options), jit.options, jit.values),
+        &module, &jit);
+    if (sample->type == CU_JIT_INPUT_FATBINARY)
+        report_module(sample, "cuModuleLoadFatBinary", cuModuleLoadFatBinary(&module, sample->image.data),
+                      &module, NULL);
+}
+
+static void test_library(const struct sample *sample, bool from_file)
+{
+    CUlibrary library = NULL;
+    CUmodule module = NULL;
+    CUresult result;
+    struct jit jit;
+
+    if (!need_version(12000, "libraries")) return;
+    prepare(&jit);
+    if (from_file)
+        result = cuLibraryLoadFromFile(&library, FILE_NAME, jit.options, jit.values, ARRAY_SIZE(jit.options),
+                                       NULL, NULL, 0);
+    else
+        result = cuLibraryLoadData(&library, sample->image.data, jit.options, jit.values,
+                                   ARRAY_SIZE(jit.options), NULL, NULL, 0);
+    /* A library may be loaded lazily, and fail only now. */
+    if (!result) result = cuLibraryGetModule(&module, library);
+    report(sample, from_file ? "cuLibraryLoadFromFile" : "cuLibraryLoadData", result, module, &jit);
+    if (library) CHECK(cuLibraryUnload(library));
+}
+
+static void test_link(const struct sample *sample, bool from_file)
+{
+    CUlinkState link = NULL;
+    CUmodule module = NULL;
+    void *cubin = NULL;
+    CUresult result;
+    struct jit jit;
+    size_t size;
+
+    prepare(&jit);
+    CHECK(cuLinkCreate_v2(ARRAY_SIZE(jit.options), jit.options, jit.values, &link));
+    if (from_file)
+        result = cuLinkAddFile_v2(link, sample->type, FILE_NAME, 0, NULL, NULL);
+    else
+        result = cuLinkAddData_v2(link, sample->type, (void *)sample->image.data, sample->image.size + 1,
+                                  "sample", 0, NULL, NULL);
+    if (!result && sample->image.data == caller_ptx.data)
+        result = cuLinkAddData_v2(link, CU_JIT_INPUT_PTX, (void *)callee_ptx.data, callee_ptx.size + 1,
+                                  "callee", 0, NULL, NULL);
+    if (!result) result = cuLinkComplete(link, &cubin, &size);
+    if (!result) result = cuModuleLoadData(&module, cubin);
+    report_module(sample, from_file ? "cuLinkAddFile" : "cuLinkAddData", result, &module, &jit);
+    CHECK(cuLinkDestroy(link));
+}
+
+static void test_sample(struct sample sample)
+{
+    if (!sample.image.data)
+    {
+        skip("%s: there is none for this GPU\n", sample.name);
+        return;
+    }
+    write_file(FILE_NAME, sample.image.data, sample.image.size);
+    if (sample.image.data != caller_ptx.data)
+    {
+        test_modules(&sample);
+        test_library(&sample, true);
+        if (sample.quality != BAD_IN_FILE) test_library(&sample, false);
+    }
+    test_link(&sample, true);
+    if (sample.quality != BAD_IN_FILE) test_link(&sample, false);
+    remove(FILE_NAME);
+}
+
+static struct image text(const char *ptx)
+{
+    return (struct image){ptx, strlen(ptx)};
+}
+
+START_TEST(module)
+{
+    struct image cubin, noted = {0};
+    CUmodule module;
+
+    set_variable("CUDA_CACHE_DISABLE", "1");
+    if (!start_cuda()) return;
+    if ((cubin = kernels_cubin(true)).data) noted = add_elf_note(cubin);
+
+    test_sample((struct sample){"PTX", kernels_ptx, CU_JIT_INPUT_PTX, GOOD});
+    test_sample((struct sample){"two PTX files", caller_ptx, CU_JIT_INPUT_PTX, GOOD});
+    test_sample((struct sample){"a cubin", cubin, CU_JIT_INPUT_CUBIN, GOOD});
+    test_sample((struct sample){"a fatbin", kernels_fatbin, CU_JIT_INPUT_FATBINARY, GOOD});
+    test_sample((struct sample){"a cubin with a note", noted, CU_JIT_INPUT_CUBIN, UP_TO_THE_DRIVER});
+    test_sample((struct sample){"another GPU's cubin", kernels_cubin(false), CU_JIT_INPUT_CUBIN, BAD});
+    test_sample((struct sample){
+        "wrong PTX", text(".version 6.3\n.target sm_52\n.address_size 64\n.entry fill() { nonsense; }\n"),
+        CU_JIT_INPUT_PTX, BAD});
+    test_sample((struct sample){"future PTX", text(".version 99.0\n.target sm_52\n.address_size 64\n"),
+                                CU_JIT_INPUT_PTX, BAD});
+    test_sample(
+        (struct sample){"half a cubin", {cubin.data, cubin.size / 2}, CU_JIT_INPUT_CUBIN, BAD_IN_FILE});
+    OBSERVE("NULL image", cuModuleLoadData(&module, NULL));
+    free((void *)noted.data);
+}

@@ -1,0 +1,33 @@
+# The conformance tests, as a Windows program and as its Linux twin.
+
+CONFORMANCE_DIR = $(srcdir)/dlls/nvcuda/tests
+TEST_PROGRAMS += testbin/nvcuda_test.exe testbin/nvcuda_test
+
+# As in EMBED() of images.c.
+CUBINS = $(foreach sm,75 80 90 100 120,obj/images/sm_$(sm).cubin)
+IMAGES = $(CUBINS) obj/images/kernels.fatbin $(addprefix obj/images/,kernels.ptx caller.ptx callee.ptx)
+
+obj/images/%.ptx: $(CONFORMANCE_DIR)/%.ptx
+	@mkdir -p $(@D)
+	cp $< $@
+
+obj/images/%.cubin: obj/images/kernels.ptx
+	$(CUDA_TOOLS)ptxas -arch=$* $< -o $@
+
+obj/images/kernels.fatbin: obj/images/kernels.ptx obj/images/sm_80.cubin obj/images/sm_90.cubin
+	$(CUDA_TOOLS)fatbinary --create=$@ --image3=kind=ptx,sm=75,file=$< \
+	    $(foreach sm,80 90,--image3=kind=elf,sm=$(sm),file=obj/images/sm_$(sm).cubin)
+
+obj/linux/dlls/nvcuda/tests/images.o obj/windows/dlls/nvcuda/tests/images.o: $(IMAGES)
+
+# What other test programs borrow, each with a subtest list of its own.
+TEST_SUPPORT = $(addprefix dlls/nvcuda/tests/,common.o platform.o images.o) \
+    $(addprefix tests/harness/,winetest.o observe.o)
+CONFORMANCE_OBJECTS = $(sort $(TEST_SUPPORT) $(patsubst $(srcdir)/%.c,%.o,$(wildcard $(CONFORMANCE_DIR)/*.c))) \
+    tests/harness/handshake_reference.o generated/export_list.o
+
+testbin/nvcuda_test: $(addprefix obj/linux/,$(CONFORMANCE_OBJECTS)) testbin/driver/libcuda.so.1
+	$(LINK_LINUX_TEST) $(NETTLE)
+
+testbin/nvcuda_test.exe: $(addprefix obj/windows/,$(CONFORMANCE_OBJECTS)) obj/pe/libnvcuda.a
+	$(LINK_WINDOWS_TEST) -lbcrypt
