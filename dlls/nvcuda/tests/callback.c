@@ -222,10 +222,14 @@ static void test_windows_thread(void)
 static void test_context_error(void)
 {
     struct visit callback = {0}, host_function = {0};
+    static atomic_int stage;
 
+    /* The test driver could crash before the callbacks are queued, and would then refuse them. */
+    if (on_test_driver) CHECK(cuLaunchHostFunc(stream, block, &stage));
     CHECK(cuLaunchKernel(load_kernel("crash"), 1, 1, 1, 1, 1, 1, 0, stream, NULL, NULL));
     CHECK(cuLaunchHostFunc(stream, note_host_function, &host_function));
     CHECK(cuStreamAddCallback(stream, note_callback, &callback, 0));
+    stage++;
     OBSERVE("wait after a crash", cuStreamSynchronize(stream));
     ok(wait_for(&callback.count, 1) && callback.status, "the callback got no error\n");
     observe("after a crash = status %d, %d host function calls", callback.status, host_function.count);
