@@ -18,7 +18,7 @@ obj/images/kernels.fatbin: obj/images/kernels.ptx obj/images/sm_80.cubin obj/ima
 	$(CUDA_TOOLS)fatbinary --create=$@ --image3=kind=ptx,sm=75,file=$< \
 	    $(foreach sm,80 90,--image3=kind=elf,sm=$(sm),file=obj/images/sm_$(sm).cubin)
 
-obj/linux/dlls/nvcuda/tests/images.o obj/windows/dlls/nvcuda/tests/images.o: $(IMAGES)
+$(foreach flavour,linux windows winetest,obj/$(flavour)/dlls/nvcuda/tests/images.o): $(IMAGES)
 
 # What other test programs borrow, each with a subtest list of its own.
 TEST_SUPPORT = $(addprefix dlls/nvcuda/tests/,common.o platform.o images.o) \
@@ -29,5 +29,21 @@ CONFORMANCE_OBJECTS = $(sort $(TEST_SUPPORT) $(patsubst $(srcdir)/%.c,%.o,$(wild
 testbin/nvcuda_test: $(addprefix obj/linux/,$(CONFORMANCE_OBJECTS)) testbin/driver/libcuda.so.1
 	$(LINK_LINUX_TEST) $(NETTLE)
 
-testbin/nvcuda_test.exe: $(addprefix obj/windows/,$(CONFORMANCE_OBJECTS)) obj/pe/libnvcuda.a
+ifeq ($(WINE_SOURCE),)
+CONFORMANCE_PE_OBJECTS = $(addprefix obj/windows/,$(CONFORMANCE_OBJECTS))
+else
+# Wine's wine/test.h brings its own main(). It is found after mingw-w64's headers and before our stand-in.
+# It declares Microsoft's printf formats, though it prints with mingw-w64's.
+CONFORMANCE_PE_OBJECTS = $(addprefix obj/winetest/,$(filter-out %/winetest.o,$(CONFORMANCE_OBJECTS)))
+$(eval $(call test_objects,winetest,COMPILE_PE))
+obj/winetest/%.o: TEST_INCLUDE := -idirafter $(WINE_SOURCE)/include -DDECLSPEC_EXPORT= -Wno-format \
+    $(patsubst -I%/harness,-idirafter %/harness,$(TEST_INCLUDE))
+endif
+# Configuring again may change the framework.
+$(CONFORMANCE_PE_OBJECTS): obj/test-framework
+obj/test-framework: Makefile
+	@mkdir -p $(@D)
+	@echo '$(WINE_SOURCE)' | cmp -s - $@ || echo '$(WINE_SOURCE)' >$@
+
+testbin/nvcuda_test.exe: $(CONFORMANCE_PE_OBJECTS) obj/pe/libnvcuda.a
 	$(LINK_WINDOWS_TEST) -lbcrypt
