@@ -35,7 +35,7 @@ for python in "${PYTHON-python3}" "${PYTHON-/usr/bin/python3}" ""; do
     "$python" -c 'import pycparser, sys; sys.exit(sys.version_info < (3, 9))' 2>/dev/null && break
 done
 AS_IF([test -z "$python"], [AC_MSG_ERROR([found no Python 3.9 or later that can import pycparser.])])
-PYTHON=$python
+PYTHON=$("$python" -c 'import sys; print(sys.executable)')
 AC_MSG_RESULT([$PYTHON])
 
 AS_IF([test -z "$with_cuda_headers"], [AC_MSG_ERROR([give --with-cuda-headers=DIR, or run tools/bootstrap.])])
@@ -53,12 +53,13 @@ for WINE_HEADERS in "${with_wine_headers-$wine_prefix/include/wine/windows}" \
 done
 AS_IF([test -z "$WINE_HEADERS"], [AC_MSG_ERROR([found no ntstatus.h. Install Wine's headers, or give --with-wine-headers.])])
 AC_MSG_RESULT([$WINE_HEADERS])
-AC_SUBST([WINE_HEADERS])
+AC_SUBST([WINE_HEADERS], [$(cd "$WINE_HEADERS" && pwd)])
 
 AS_IF([test -n "$with_wine_source" && test ! -f "$with_wine_source/include/wine/test.h"],
     [AC_MSG_ERROR([$with_wine_source has no include/wine/test.h.])])
 AC_SUBST([WINE_SOURCE], [$with_wine_source])
-AC_SUBST([CUDA_TOOLS], [${with_cuda_tools:+$with_cuda_tools/}])
+dnl Absolute, like the other paths, since make release configures another folder with them.
+AC_SUBST([CUDA_TOOLS], [${with_cuda_tools:+$(realpath -sm "$with_cuda_tools")/}])
 
 AC_SUBST([WARNINGS], ["-Wall -Wextra"])
 AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
