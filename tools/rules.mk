@@ -2,11 +2,19 @@
 
 SETUP_FILES = $(srcdir)/tools/nvcuda-setup $(wildcard $(srcdir)/tools/nvcuda_setup/*.py)
 
-all: $(SETUP_FILES:$(srcdir)/tools/%=stage/%) stage/VERSION obj/setup-link
+all: $(SETUP_FILES:$(srcdir)/tools/%=stage/%) stage/VERSION stage/nvcuda-doctor.exe obj/setup-link
 
 $(SETUP_FILES:$(srcdir)/tools/%=stage/%): stage/%: $(srcdir)/tools/%
 	@mkdir -p $(@D)
 	cp $< $@
+
+obj/doctor/doctor.o: $(srcdir)/tools/doctor/doctor.c
+	@mkdir -p $(@D)
+	$(COMPILE_PE) -c $< -o $@
+
+stage/nvcuda-doctor.exe: obj/doctor/doctor.o
+	@mkdir -p $(@D)
+	$(PE_CC) $(PE_CFLAGS) -Wl,--no-insert-timestamp $< -o $@
 
 stage/VERSION: Makefile
 	@mkdir -p $(@D)

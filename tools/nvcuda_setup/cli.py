@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import argparse
 import io
+import os
 import signal
 import sys
 from collections.abc import Sequence
 
-from . import install_command, list_command, uninstall_command
+from . import doctor_command, install_command, list_command, stats_command, uninstall_command
 from .errors import SetupError
+from .terminal import complain
 
 COMMANDS = {
     "install": install_command,
     "uninstall": uninstall_command,
     "list": list_command,
+    "doctor": doctor_command,
+    "stats": stats_command,
 }
 
 
@@ -28,7 +32,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = parser.parse_args(argv)
     try:
         status: int = COMMANDS[args.command].run(args)
+        sys.stdout.flush()
         return status
+    except BrokenPipeError:  # as in `nvcuda-setup stats DIR | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
     except SetupError as error:
         return _fail(str(error))
     except OSError as error:
@@ -38,5 +46,5 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _fail(message: str, status: int = 1) -> int:
-    print(f"nvcuda-setup: {message}", file=sys.stderr)
+    complain(message)
     return status

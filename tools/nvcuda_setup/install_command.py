@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import argparse
 import os
-import re
 from pathlib import Path
 
-from . import installation, pe, selection, steam, wine_build
+from . import installation, overrides, pe, selection, steam, wine_build
 from .errors import SetupError
 from .installation import HYBRID_DLL
 from .prefix import Prefix
@@ -42,16 +41,10 @@ def _into_prefix(args: argparse.Namespace) -> list[str]:
 
 
 def _rival_overrides(prefix: Prefix) -> list[str]:
-    """WINEDLLOVERRIDES outranks the registry."""
     if prefix.launcher == steam.LAUNCHER:
-        return [
-            "While NVAPI is on, Proton forces its own nvcuda stub. Either set the game's launch options to",
-            "PROTON_DISABLE_NVAPI=1 %command%, or also install into that Proton with --wine-build.",
-        ]
-    for entry in os.environ.get("WINEDLLOVERRIDES", "").lower().split(";"):
-        names, _, order = entry.partition("=")
-        if {"nvcuda", "nvcuda.dll"} & set(re.split(r"[,\s]", names)) and not order.strip().startswith("n"):
-            return [f"WINEDLLOVERRIDES has {entry}, which keeps the DLL from loading; take nvcuda out of it."]
+        return [overrides.PROTON_STUB, overrides.PROTON_REMEDY]
+    if entry := overrides.rival_entry():
+        return [f"WINEDLLOVERRIDES has {entry}, which keeps the DLL from loading; take nvcuda out of it."]
     return []
 
 

@@ -10,6 +10,7 @@ from .errors import SetupError
 NATIVE_DLL = "native/nvcuda.dll"
 BUILTIN_DLL = "x86_64-windows/nvcuda.dll"
 UNIX_LIBRARY = "x86_64-unix/nvcuda.so"
+DOCTOR_PROGRAM = "nvcuda-doctor.exe"
 
 
 @dataclass(frozen=True)
@@ -21,9 +22,12 @@ class Stage:
         return self.read("VERSION").decode(errors="replace").strip()
 
     def read(self, name: str) -> bytes:
+        return self.file(name).read_bytes()
+
+    def file(self, name: str) -> Path:
         if not (self.path / name).is_file():
             raise SetupError(f"{self.path / name} is missing; build wine-nvcuda or unpack the release again")
-        return (self.path / name).read_bytes()
+        return self.path / name
 
 
 def find_stage() -> Stage:

@@ -22,19 +22,22 @@ class Wine:
     program: Path
     prefix: Prefix
 
+    def environment(self, extra: Mapping[str, str] | None = None) -> dict[str, str]:
+        environment = {**os.environ, "WINEPREFIX": str(self.prefix.path), "WINEDEBUG": "-all"}
+        for name in ("WINEARCH", "WINELOADER", "WINESERVER"):  # they may be meant for another Wine
+            environment.pop(name, None)
+        return {**environment, **(extra or {})}
+
     def run(
         self, *args: str, env: Mapping[str, str] | None = None, timeout: float = 60
     ) -> subprocess.CompletedProcess[str]:
-        environment = {**os.environ, "WINEPREFIX": str(self.prefix.path), "WINEDEBUG": "-all", **(env or {})}
-        for name in ("WINEARCH", "WINELOADER", "WINESERVER"):  # they may be meant for another Wine
-            environment.pop(name, None)
         command = [str(self.program), *args]
         # Files, since Wine's services would inherit a pipe and hold it open.
         with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
             try:
                 status = subprocess.call(
                     command,
-                    env=environment,
+                    env=self.environment(env),
                     stdin=subprocess.DEVNULL,
                     stdout=out,
                     stderr=err,

@@ -1,0 +1,62 @@
+"""Lays out the doctor's findings for reading."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from .diagnosis import Problem
+from .examination import Examination
+from .libraries import Copies, build_id, driver_version, is_wine_builtin
+from .probe_result import NO_BUDGET_MIB
+
+LABEL_WIDTH = 15
+
+
+def lines(exam: Examination, problems: list[Problem], notes: Iterable[str]) -> Iterator[str]:
+    for label, text in _facts(exam):
+        yield f"{label:{LABEL_WIDTH}}{text}"
+    yield ""
+    for note in notes:
+        yield f"Note: {note}"
+    for problem in problems:
+        yield from ("", f"Problem: {problem.cause}", f"Fix: {problem.fix}")
+    yield ""
+    if problems:
+        yield f"Verdict: {len(problems)} problem{'s' if problems[1:] else ''} found."
+    else:
+        yield "Verdict: CUDA works in this prefix."
+
+
+def _facts(exam: Examination) -> Iterator[tuple[str, str]]:
+    probe, libraries = exam.probe, exam.libraries
+    yield "Prefix", str(exam.wine.prefix.path)
+    yield "Wine", f"{exam.wine.program}: {probe.value('wine') or 'did not answer'}"
+    yield from _copies("nvcuda.dll", libraries.dll, _describe_part)
+    yield from _copies("nvcuda.so", libraries.unix_library, _describe_part)
+    yield from _copies("libcuda", libraries.libcuda, _describe_libcuda)
+    if version := int(probe.value("cuda-version") or 0):
+        yield "CUDA", f"{version // 1000}.{version % 1000 // 10}"
+    yield "Kernel module", exam.kernel_driver.version or "not found"
+    if (budget := probe.pinned_budget_mib) is not None:
+        yield "Pinned budget", "no limit" if budget >= NO_BUDGET_MIB else f"{budget:.0f} MiB"
+    for gpu in probe.gpus:
+        outcome = "an allocation and a kernel work" if gpu.kernel == "right" else "failed"
+        yield f"GPU {gpu.ordinal}", f"{gpu.description or 'unnamed'}: {outcome}"
+
+
+def _copies(label: str, copies: Copies, describe: Callable[[Path], str]) -> Iterator[tuple[str, str]]:
+    yield label, f"{copies.loaded}: {describe(copies.loaded)}" if copies.loaded else "not loaded"
+    for path in copies.lost:
+        yield "  unused copy", f"{path}: {describe(path)}"
+
+
+def _describe_part(path: Path) -> str:
+    if build := build_id(path):
+        return f"wine-nvcuda {build}"
+    return "Wine's own" if is_wine_builtin(path) else "not wine-nvcuda"
+
+
+def _describe_libcuda(path: Path) -> str:
+    version = driver_version(path)
+    return f"driver {version}" if version else "no version in its name"
