@@ -1,0 +1,54 @@
+"""Runs the staged nvcuda-setup, and changes a prefix for the length of a test."""
+
+import contextlib
+import os
+import shutil
+import subprocess
+import sys
+
+
+def run_setup(build, *args, env=None, cwd=None):
+    command = [sys.executable, build / "stage/nvcuda-setup", *args]
+    done = subprocess.run(command, env=env, cwd=cwd, capture_output=True, text=True, timeout=200)
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+def run_doctor(build, prefix, *args, **variables):
+    options = ["--prefix", prefix.path, "--wine", prefix.wine]
+    environment = prefix.environment({name: str(value) for name, value in variables.items()})
+    return run_setup(build, "doctor", *options, *args, env=environment)
+
+
+def stand_in_driver(build, folder, name="libcuda.so.550.54.14"):
+    folder.mkdir(parents=True, exist_ok=True)
+    shutil.copy(build / "testbin/doctor/libcuda.so.1", folder / name)
+    (folder / "libcuda.so.1").symlink_to(name)
+    return folder
+
+
+def lines_of(done, label):
+    return [line[len(label) :].strip() for line in done.stdout.splitlines() if line.startswith(label)]
+
+
+def assert_problem(done, cause, fix):
+    assert done.returncode == 1, done.stdout + done.stderr
+    assert [cause in line for line in lines_of(done, "Problem:")] == [True], done.stdout
+    assert fix in lines_of(done, "Fix:")[0]
+    assert lines_of(done, "Verdict:") == ["1 problem found."]
+
+
+@contextlib.contextmanager
+def replaced(path, content):
+    """Gives the file that content, or removes it for None."""
+    kept = path.with_name(f"{path.name}.kept")
+    if path.exists():
+        os.rename(path, kept)
+    try:
+        if content is not None:
+            path.write_bytes(content)
+        yield
+    finally:
+        path.unlink(missing_ok=True)
+        if kept.exists():
+            os.rename(kept, path)

@@ -1,0 +1,256 @@
+"""Each problem is caused in a real prefix, and the doctor must name it."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from doctor_support import assert_problem, lines_of, replaced, run_doctor, run_setup, stand_in_driver
+
+HEALTHY = ["CUDA works in this prefix."]
+
+
+@pytest.fixture
+def driver(build, tmp_path):
+    return stand_in_driver(build, tmp_path / "the drïver")
+
+
+@pytest.fixture
+def doctor(build, installed, driver):
+    def run(*args, **variables):
+        return run_doctor(build, installed, *args, **{"LD_LIBRARY_PATH": driver, **variables})
+
+    return run
+
+
+@pytest.fixture
+def other_dll(build):
+    return (build / "testbin/doctor/other.dll").read_bytes()
+
+
+@pytest.fixture
+def wine_stub(other_dll, tmp_path):
+    path = tmp_path / "dlls/x86_64-windows/nvcuda.dll"
+    path.parent.mkdir(parents=True)
+    path.write_bytes(other_dll[:0x40] + b"Wine builtin DLL".ljust(32, b"\0") + other_dll[0x60:])
+    return path
+
+
+@pytest.mark.gpu
+def test_healthy_on_a_gpu(build, installed):
+    done = run_doctor(build, installed)
+    print(done.stdout)
+    assert (done.returncode, lines_of(done, "Verdict:")) == (0, HEALTHY), done.stdout + done.stderr
+    assert lines_of(done, "GPU 0")[0].endswith("an allocation and a kernel work")
+    assert re.fullmatch(r"/.*/libcuda\.so\.([\d.]+): driver \1", lines_of(done, "libcuda")[0])
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        pytest.param(value, marks=mark, id=f"{mark.name}:{value}")
+        for mark in (pytest.mark.gpu, pytest.mark.test_driver)
+        for value in ("", "-1")
+    ],
+)
+def test_every_gpu_hidden(build, installed, value):
+    done = run_doctor(build, installed, CUDA_VISIBLE_DEVICES=value)
+    assert_problem(done, f'CUDA_VISIBLE_DEVICES is "{value}", which hides every GPU', "Unset it")
+
+
+@pytest.mark.test_driver
+def test_the_variable_is_not_blamed_when_there_is_no_gpu_anyway(build, installed):
+    done = run_doctor(build, installed, CUDA_VISIBLE_DEVICES="0", TEST_DRIVER_DEVICES="0")
+    assert done.returncode == 1
+    assert "cuInit failed with CUDA_ERROR_NO_DEVICE (100)" in lines_of(done, "Problem:")[0]
+    assert "CUDA_VISIBLE_DEVICES" not in done.stdout
+
+
+@pytest.mark.test_driver
+def test_a_kernel_that_does_nothing(build, installed):
+    assert_problem(run_doctor(build, installed), "On GPU 0, the kernel gave a wrong result", "--report")
+
+
+def test_healthy_names_what_loaded_and_what_lost(doctor, build, installed, driver, wine_stub, tmp_path):
+    loser = stand_in_driver(build, tmp_path / "old", "libcuda.so.470.57")
+    done = doctor(
+        LD_LIBRARY_PATH=f"{driver}:{loser}", WINEDLLPATH=wine_stub.parents[1], NVCUDA_PINNED_LIMIT="3G"
+    )
+    assert (done.returncode, lines_of(done, "Verdict:")) == (0, HEALTHY), done.stdout + done.stderr
+    version = (build / "stage/VERSION").read_text().strip()
+    for name in ("nvcuda.dll", "nvcuda.so"):
+        assert lines_of(done, name)[0].startswith(f"{installed.system32 / name}: wine-nvcuda {version}-")
+    assert lines_of(done, "Wine")[0].startswith(f"{installed.wine}: {installed.name}")
+    assert lines_of(done, "libcuda") == [f"{driver}/libcuda.so.550.54.14: driver 550.54.14"]
+    lost = {f"{wine_stub}: Wine's own", f"{loser}/libcuda.so.470.57: driver 470.57"}
+    assert lost <= set(lines_of(done, "  unused copy"))
+    assert lines_of(done, "CUDA") == ["12.4"]
+    assert lines_of(done, "Pinned budget") == ["3072 MiB"]
+    assert lines_of(done, "GPU 1") == ["Stand-in 1, sm_86, 6144 MiB: an allocation and a kernel work"]
+    assert "Note: nvcudart_hybrid64.dll is missing" in done.stdout
+    assert "Note: 32-bit programs are not supported" in done.stdout
+
+
+def test_no_pinned_limit_and_the_cuda_13_dll(doctor, installed, other_dll):
+    with replaced(installed.system32 / "nvcudart_hybrid64.dll", other_dll):
+        done = doctor(NVCUDA_PINNED_LIMIT="none")
+    assert lines_of(done, "Pinned budget") == ["no limit"]
+    assert (done.returncode, "hybrid" in done.stdout) == (0, False)
+
+
+def test_a_bad_pinned_limit_and_a_damaged_cuda_13_dll_are_notes(doctor, installed):
+    with replaced(installed.system32 / "nvcudart_hybrid64.dll", b"text"):
+        done = doctor(NVCUDA_PINNED_LIMIT="lots")
+    assert done.returncode == 0
+    assert 'Note: NVCUDA_PINNED_LIMIT is "lots"' in done.stdout
+    assert "Note: nvcudart_hybrid64.dll cannot be used" in done.stdout
+
+
+def test_a_cuda_13_dll_that_crashes_is_a_problem(doctor, installed, other_dll):
+    with replaced(installed.system32 / "nvcudart_hybrid64.dll", other_dll):
+        done = doctor(OTHER_DLL_ENDS_PROCESS=1)
+    assert_problem(done, "crashed in the load of nvcudart_hybrid64.dll (exit status 7)", "--hybrid")
+
+
+def test_the_builtin_form_is_named_by_its_real_path(doctor, build):
+    done = doctor(WINEDLLPATH=build / "stage", WINEDLLOVERRIDES="nvcuda=b")
+    assert done.returncode == 0, done.stdout
+    assert lines_of(done, "nvcuda.dll")[0].startswith(f"{build}/stage/x86_64-windows/nvcuda.dll: wine-nvcuda")
+    assert lines_of(done, "nvcuda.so")[0].startswith(f"{build}/stage/x86_64-unix/nvcuda.so: wine-nvcuda")
+
+
+def test_the_toolkit_stub_hides_the_driver(doctor, build, driver, tmp_path):
+    stubs = stand_in_driver(build, tmp_path / "stubs", "libcuda.so")
+    done = doctor(LD_LIBRARY_PATH=f"{stubs}:{driver}", STAND_IN_FUNCTION="cuInit", STAND_IN_ACTION=34)
+    assert_problem(done, f"{stubs}/libcuda.so is the CUDA toolkit's stub", "LD_LIBRARY_PATH")
+    assert f"It hides {driver}/libcuda.so.550.54.14" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("function", "action", "cause", "fix"),
+    [
+        ("cuInit", 803, "The kernel module ", "reboot"),
+        ("cuInit", 804, "The kernel module ", "cuda/compat"),
+        ("cuDeviceGetCount", "exit", "crashed in cuDeviceGetCount (exit status 9)", "nvidia-smi"),
+    ],
+)
+def test_the_driver_does_not_start(doctor, function, action, cause, fix):
+    assert_problem(doctor(STAND_IN_FUNCTION=function, STAND_IN_ACTION=action), cause, fix)
+
+
+@pytest.mark.parametrize(
+    ("function", "action", "fix"),
+    [
+        ("cuMemAlloc_v2", 2, "fill this GPU"),
+        ("cuModuleLoadDataEx", 221, "ptxjitcompiler"),
+        ("cuLaunchKernel", "fault", "--report"),
+    ],
+)
+def test_each_gpu_that_fails_is_a_problem(doctor, function, action, fix):
+    done = doctor(STAND_IN_FUNCTION=function, STAND_IN_ACTION=action)
+    assert done.returncode == 1
+    assert [line[:8] for line in lines_of(done, "Problem:")] == ["On GPU 0", "On GPU 1"], done.stdout
+    assert fix in lines_of(done, "Fix:")[1]
+
+
+def test_a_hang_is_named_and_ended(doctor, driver):
+    done = doctor("--timeout", "3", STAND_IN_FUNCTION="cuInit", STAND_IN_ACTION="hang")
+    assert_problem(done, "hung in cuInit", "--timeout")
+    assert lines_of(done, "libcuda")[0].startswith(str(driver))
+    survivors = []
+    for maps in Path("/proc").glob("[0-9]*/maps"):
+        try:
+            survivors += [maps] if os.fsencode(driver) in maps.read_bytes() else []
+        except OSError:
+            continue
+    assert not survivors
+
+
+def test_no_libcuda(doctor):
+    load = [sys.executable, "-c", "import ctypes; ctypes.CDLL('libcuda.so.1')"]
+    if not subprocess.run(load, env={**os.environ, "LD_LIBRARY_PATH": ""}, capture_output=True).returncode:
+        pytest.skip("this machine's libcuda is found without LD_LIBRARY_PATH")
+    assert_problem(doctor(LD_LIBRARY_PATH=""), "No such file", "Install NVIDIA's Linux driver")
+
+
+def test_a_damaged_libcuda(doctor, driver):
+    (driver / "libcuda.so.1").write_bytes(b"text")
+    assert_problem(doctor(), "libcuda.so.1 cannot be loaded", "Install NVIDIA's Linux driver")
+
+
+def test_not_installed(doctor, installed):
+    with replaced(installed.system32 / "nvcuda.dll", None):
+        assert_problem(doctor(), "not installed", "nvcuda-setup install")
+
+
+def test_another_projects_dll(doctor, installed, other_dll):
+    with replaced(installed.system32 / "nvcuda.dll", other_dll):
+        assert_problem(doctor(), "Another project's nvcuda.dll", "nvcuda-setup install")
+
+
+def test_protons_override_makes_the_stub_win(doctor, installed, wine_stub):
+    done = doctor(WINEDLLPATH=wine_stub.parents[1], WINEDLLOVERRIDES="nvapi64=n;nvcuda=b")
+    assert_problem(done, f"Wine's own stub, {wine_stub}, loaded", "PROTON_DISABLE_NVAPI=1")
+    assert "WINEDLLOVERRIDES has nvcuda=b" in done.stdout
+    assert lines_of(done, "  unused copy")[0].startswith(f"{installed.system32}/nvcuda.dll: wine-nvcuda")
+
+
+def test_the_registry_makes_the_stub_win(doctor, installed, wine_stub):
+    def override(value):
+        key = r"HKCU\Software\Wine\DllOverrides"
+        assert installed.run("reg", "add", key, "/v", "nvcuda", "/d", value, "/f").status == 0
+
+    override("builtin")
+    try:
+        done = doctor(WINEDLLPATH=wine_stub.parents[1])
+    finally:
+        override("native")
+    assert_problem(done, f"Wine's own stub, {wine_stub}, loaded", "nvcuda-setup install")
+
+
+def test_a_mismatched_pair(doctor, installed):
+    library = installed.system32 / "nvcuda.so"
+    other_build = re.sub(rb"(?<=\d-)[0-9a-f]{16}\0", b"0123456789abcdef\0", library.read_bytes())
+    with replaced(library, other_build):
+        done = doctor()
+    assert_problem(done, "from different builds", "nvcuda-setup install")
+    assert lines_of(done, "nvcuda.so")[0].endswith("-0123456789abcdef")
+
+
+def test_no_unix_library(doctor, installed):
+    with replaced(installed.system32 / "nvcuda.so", None):
+        assert_problem(doctor(), "nvcuda.so, the DLL's unix library, is missing", "nvcuda-setup install")
+
+
+def test_from_a_folder_that_the_locale_cannot_spell(build, installed, driver, tmp_path):
+    shutil.copytree(build / "stage", tmp_path / "réléase $(1)/stage")
+    done = run_doctor(tmp_path / "réléase $(1)", installed, LD_LIBRARY_PATH=driver, LC_ALL="C")
+    assert lines_of(done, "Verdict:") == HEALTHY, done.stdout
+
+
+def test_a_prefix_without_drive_z(doctor, installed):
+    drive = installed.path / "dosdevices/z:"
+    drive.unlink()
+    try:
+        assert lines_of(doctor(), "Verdict:") == HEALTHY
+    finally:
+        drive.symlink_to("/")
+
+
+def test_a_wine_that_would_update_the_prefix_is_not_run(doctor, installed):
+    stamp = installed.path / ".update-timestamp"
+    with replaced(stamp, b"1\n"):
+        done = doctor()
+        assert stamp.read_bytes() == b"1\n"
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "would update the prefix" in done.stderr
+
+
+@pytest.mark.parametrize("value", ["0", "nan", "soon"])
+def test_a_bad_time_limit(build, tmp_path, value):
+    done = run_setup(build, "doctor", "--prefix", tmp_path, "--timeout", value)
+    assert done.returncode == 2
+    assert "argument --timeout" in done.stderr
