@@ -38,12 +38,20 @@ CONFORMANCE_PE_OBJECTS = $(addprefix obj/winetest/,$(filter-out %/winetest.o,$(C
 $(eval $(call test_objects,winetest,COMPILE_PE))
 obj/winetest/%.o: TEST_INCLUDE := -idirafter $(WINE_SOURCE)/include -DDECLSPEC_EXPORT= -Wno-format \
     $(patsubst -I%/harness,-idirafter %/harness,$(TEST_INCLUDE))
+
+# Wine 8's header calls into Wine's ntdll.
+CONFORMANCE_PE_LIBRARIES = obj/winetest/libwine-debug.a
+obj/winetest/libwine-debug.a:
+	@mkdir -p $(@D)
+	printf 'LIBRARY ntdll.dll\nEXPORTS\n__wine_dbg_strdup\n' >$(@:.a=.def)
+	$(DLLTOOL) --temp-prefix $(@:.a=) -d $(@:.a=.def) -l $@
 endif
+
 # Configuring again may change the framework.
 $(CONFORMANCE_PE_OBJECTS): obj/test-framework
 obj/test-framework: Makefile
 	@mkdir -p $(@D)
 	@echo '$(WINE_SOURCE)' | cmp -s - $@ || echo '$(WINE_SOURCE)' >$@
 
-testbin/nvcuda_test.exe: $(CONFORMANCE_PE_OBJECTS) obj/pe/libnvcuda.a
+testbin/nvcuda_test.exe: $(CONFORMANCE_PE_OBJECTS) $(CONFORMANCE_PE_LIBRARIES) obj/pe/libnvcuda.a
 	$(LINK_WINDOWS_TEST) -lbcrypt
