@@ -1,5 +1,37 @@
-# The test commands.
+# The test commands. docs/testing.md says what each covers.
 
-.PHONY: test-programs check-conformance check-gpu
+.PHONY: test-programs check check-unit check-conformance check-lifecycle check-python check-graphics \
+    check-gpu stress kit
+
+PYTEST = NVCUDA_BUILD=$(CURDIR) WINE="$(WINE)" $(PYTHON) -B -m pytest -q
+# More Wines for the conformance, exit and graphics tests.
+OTHER_WINES =
+ON_TEST_DRIVER = --test-driver --wine "$(WINE)" $(OTHER_WINES:%=--wine %)
+KIT = wine-nvcuda-$(VERSION)-kit
 
 test-programs: all $(TEST_PROGRAMS)
+
+# One after another, since all of a user's processes share the pinned-memory budget.
+check: test-programs
+	$(MAKE) -j1 check-unit check-conformance check-lifecycle check-python
+
+check-conformance: test-programs
+	$(RUN_TEST_MODULE) conformance.run $(ON_TEST_DRIVER)
+
+check-lifecycle: test-programs
+	$(RUN_TEST_MODULE) lifecycle.run $(ON_TEST_DRIVER)
+
+stress: test-programs
+	$(RUN_TEST_MODULE) lifecycle.run $(ON_TEST_DRIVER) --repeat 100
+
+check-python: test-programs
+	$(PYTEST) $(addprefix $(srcdir)/tests/,generator_tests setup doctor integration)
+
+check-graphics: test-programs
+	$(RUN_TEST_MODULE) graphics.run $(ON_TEST_DRIVER)
+
+check-gpu: test-programs
+	WINE="$(WINE)" PYTHON=$(PYTHON) $(srcdir)/tests/check-gpu .
+
+kit: test-programs
+	tar -c --exclude=__pycache__ --transform='s,^,$(KIT)/,S' stage testbin -C $(srcdir) tests | xz -T0 -1 >$(KIT).tar.xz

@@ -2,6 +2,8 @@
 
 DLL_DIR = $(srcdir)/dlls/nvcuda
 DLL_INCLUDE = -I$(DLL_DIR)
+# The small model spares each use of a global an indirection.
+DLL_FLAGS = $(DLL_INCLUDE) -mcmodel=small
 UNIX_INCLUDE = $(DLL_INCLUDE) -idirafter $(WINE_HEADERS)
 
 PE_SOURCES = $(sort $(wildcard $(addprefix $(DLL_DIR)/,*.c aids/*.c callbacks/*.c interop/*.c tables/*.c)))
@@ -27,11 +29,11 @@ obj/generated/stamp: $(srcdir)/tools/make_nvcuda $(wildcard $(srcdir)/tools/gene
 
 obj/pe/%.o: $(DLL_DIR)/%.c | $(GENERATED)
 	@mkdir -p $(@D)
-	$(COMPILE_PE) $(DLL_INCLUDE) -c $< -o $@
+	$(COMPILE_PE) $(DLL_FLAGS) -c $< -o $@
 
 obj/pe/generated/%.o: obj/generated/%.c
 	@mkdir -p $(@D)
-	$(COMPILE_PE) $(DLL_INCLUDE) -c $< -o $@
+	$(COMPILE_PE) $(DLL_FLAGS) -c $< -o $@
 
 obj/pe/version.o: $(DLL_DIR)/version.rc Makefile
 	@mkdir -p $(@D)

@@ -90,6 +90,7 @@ struct private_slot_params
     struct call call;
     const struct private_slot *slot;
     void *function;
+    bool has_three_args;
     uint64_t result;
     uint64_t args[PRIVATE_SLOT_ARGS];
 };

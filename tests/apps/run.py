@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import argparse
+import dataclasses
 import itertools
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor, as_completed
 
+from apps.bench import bench
 from apps.report import add_name_options, choose, report
 from apps.twins import Test, add_twin_options, open_twins
 
@@ -48,12 +50,23 @@ CASES = {
 }
 
 
+BENCHMARKS = {name: dataclasses.replace(CASES[name], name=f"{name}_speed") for name in ("cufft", "cublas")}
+TIMED_PASSES = 9
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     add_twin_options(parser)
     add_name_options(parser)
     parser.add_argument("--jobs", type=int, default=min(4, os.cpu_count() or 1), help="cases to run at once")
+    parser.add_argument("--bench", action="store_true", help="time cuFFT and cuBLAS on both sides")
     args = parser.parse_args()
+    if args.bench:
+        with open_twins(args) as twins:
+            if not twins.native:
+                parser.error("--bench needs a GPU")
+            chosen = choose(parser, args, BENCHMARKS)
+            return report((name, bench(twins, twins.native, BENCHMARKS[name], TIMED_PASSES)) for name in chosen)
     names = choose(parser, args, ON_THE_TEST_DRIVER if args.test_driver else CASES)
     alone = [name for name in names if CASES[name].name in NEED_A_QUIET_GPU]
 

@@ -111,10 +111,14 @@ CUresult cuDeviceGetName(char *name, int size, CUdevice device)
 
 CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice device)
 {
+    const char *hex = getenv("CUDA_TEST_DRIVER_UUID");
+
     TRY(check_device(device));
     REQUIRE(uuid, CUDA_ERROR_INVALID_VALUE);
     memcpy(uuid, "Test driver GPU", sizeof(*uuid));
     uuid->bytes[15] = (char)physical_index[device];
+    for (size_t i = 0; !device && hex && i < sizeof(*uuid) && i < strlen(hex) / 2; i++)
+        uuid->bytes[i] = (char)strtoul((char[]){hex[2 * i], hex[2 * i + 1], 0}, NULL, 16);
     return CUDA_SUCCESS;
 }
 ALIAS(cuDeviceGetUuid_v2, cuDeviceGetUuid);

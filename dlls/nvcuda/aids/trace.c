@@ -36,11 +36,12 @@ static void add_value(struct line *line, const struct param_info *param, const v
 
 static void add_arguments(struct line *line, const struct call *call)
 {
+    const struct private_slot_params *slot = call->id == call_private_slot ? (const void *)call : NULL;
     const struct function_info *function = &functions[call->id];
 
     line_add(line, "(");
-    for (size_t i = 0; call->id == call_private_slot && i < TRACED_SLOT_ARGS; i++)
-        line_add(line, "%s0x%llx", i ? ", " : "", ((const struct private_slot_params *)call)->args[i]);
+    for (int i = 0; slot && i < (slot->has_three_args ? 3 : TRACED_SLOT_ARGS); i++)
+        line_add(line, "%s0x%llx", i ? ", " : "", slot->args[i]);
     for (size_t i = 0; i < function->param_count; i++)
     {
         const struct param_info *param = &function->params[i];

@@ -7,6 +7,12 @@ static volatile bool requested, started;
 
 static bool start_worker(void);
 
+static void serve(struct callback *callback)
+{
+    route_calls_by_thread();
+    run_callback(callback);
+}
+
 static DWORD WINAPI worker(UNUSED void *argument)
 {
     struct serve_callbacks_params params = {.wait = true};
@@ -16,7 +22,7 @@ static DWORD WINAPI worker(UNUSED void *argument)
     {
         /* Keep a spare, so that a callback that blocks holds up no other. */
         if (!InterlockedDecrement(&idle_workers)) start_worker();
-        run_callback(params.callback);
+        serve(params.callback);
         InterlockedIncrement(&idle_workers);
     }
     return 0;
@@ -39,7 +45,6 @@ CUresult use_stub_with_worker(void *function, callback_adapter adapter)
 
     if (!requested && driver_is_open() && !RtlDllShutdownInProgress())
     {
-        route_calls_by_thread();
         EnterCriticalSection(&lock);
         if (!requested) requested = start_worker();
         LeaveCriticalSection(&lock);
@@ -66,7 +71,7 @@ static void stand_in_for_worker(CUstream stream)
     while (!unix_call(unix_serve_callbacks, &params))
     {
         if (params.callback)
-            run_callback(params.callback);
+            serve(params.callback);
         else if (stream_is_busy(stream))
             Sleep(1);
         else

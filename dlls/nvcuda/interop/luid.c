@@ -11,8 +11,14 @@ static const WCHAR luid_property[] = L"Properties\\{60B193CB-5276-4D0F-96FC-F173
 static bool read_property(HKEY device, const WCHAR *property, void *value, DWORD size)
 {
     DWORD stored = size;
+    LSTATUS error;
+    HKEY key;
 
-    return !RegGetValueW(device, property, NULL, RRF_RT_ANY, NULL, value, &stored) && stored == size;
+    /* RegGetValueW() rejects the types of device properties. */
+    if (RegOpenKeyExW(device, property, 0, KEY_READ, &key)) return false;
+    error = RegQueryValueExW(key, NULL, NULL, NULL, value, &stored);
+    RegCloseKey(key);
+    return !error && stored == size;
 }
 
 static bool search(HKEY parent, const WCHAR *name, int levels_below, const CUuuid *uuid, LUID *luid)

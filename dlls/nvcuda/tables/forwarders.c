@@ -61,6 +61,7 @@ uint64_t enter_slot(unsigned int number, const uint64_t *args)
     params.call.id = call_private_slot;
     params.slot = &slots[number];
     params.function = slots[number].native;
+    params.has_three_args = false;
     params.result = 0;
     /* Word by word: a wider load of the words just spilled would stall. */
 #pragma GCC unroll 12
@@ -72,8 +73,30 @@ uint64_t enter_slot(unsigned int number, const uint64_t *args)
     return result == (CUresult)params.result ? params.result : result;
 }
 
+static struct private_slot storage_read_slot;
+
+/* The runtime reads context storage in nearly every call, so that slot costs no more than an export. */
+static CUresult read_context_storage(void **value, CUcontext context, void *key)
+{
+    struct private_slot_params params;
+
+    params.call.id = call_private_slot;
+    params.slot = &storage_read_slot;
+    params.function = storage_read_slot.native;
+    params.has_three_args = true;
+    params.args[0] = (uintptr_t)value;
+    params.args[1] = (uintptr_t)context;
+    params.args[2] = (uintptr_t)key;
+    return watching_calls ? watch_call(&params.call) : forward(&params.call);
+}
+
 void *add_forwarder(struct private_slot slot)
 {
+    if (slot.index == STORAGE_GET && same_uuid(&slot.table, &(CUuuid)TABLE_CONTEXT_STORAGE))
+    {
+        storage_read_slot = slot;
+        return read_context_storage;
+    }
     if (slot_count == MAX_SLOTS) return NULL;
     slots[slot_count] = slot;
     return slot_entries[slot_count++];

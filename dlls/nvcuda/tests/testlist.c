@@ -5,8 +5,9 @@
 
 #define SUBTESTS(X)                                                                                          \
     X(callback)                                                                                              \
-    X(device) X(environment) X(graph) X(hook) X(memory) X(module) X(path) X(pinned) X(proc_address)          \
-        X(shareable) X(table) X(thread)
+    X(device)                                                                                                \
+    X(environment) X(graph) X(hook) X(memory) X(module) X(path) X(pinned) X(proc_address) X(shareable)       \
+        X(table) X(thread)
 #define DECLARE(name) void func_##name(void);
 #define LIST(name) {#name, func_##name},
 

@@ -9,7 +9,10 @@ NTSTATUS thunk_private_slot(void *args)
     const uint64_t *a = params->args;
 
     _Static_assert(PRIVATE_SLOT_ARGS == 12, "the call below passes them all");
-    params->result = function(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11]);
+    if (params->has_three_args)
+        params->result = function(a[0], a[1], a[2]);
+    else
+        params->result = function(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11]);
     params->call.result = (CUresult)params->result;
     return STATUS_SUCCESS;
 }

@@ -1,4 +1,4 @@
-"""Times a step of the workload on Linux and under Wine."""
+"""Times a test on Linux and under Wine."""
 
 from __future__ import annotations
 

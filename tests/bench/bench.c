@@ -1,0 +1,244 @@
+/* Reads the names of workloads, runs one batch of each, and prints its nanoseconds for each operation. */
+
+#include "common.h"
+
+#include "bare_call.h"
+#include "clock.h"
+#include "nvcuda/private_tables.h"
+
+#define LARGE_COPY (256 * MIB)
+#define THREADS 16
+
+static CUstream stream;
+static CUfunction nothing;
+static CUdeviceptr device_buffer;
+static void *pinned_buffer, *pageable_buffer;
+
+static void must(CUresult result)
+{
+    if (!result) return;
+    printf("failed with %d\n", result);
+    exit(1);
+}
+
+static void do_nothing(UNUSED void *data)
+{
+}
+
+static void on_stream(UNUSED CUstream from, UNUSED CUresult status, UNUSED void *data)
+{
+}
+
+static void cheapest(int count)
+{
+    CUcontext current;
+
+    while (count--) must(CALL(cuCtxGetCurrent, &current));
+}
+
+static void context_storage(int count)
+{
+    static const struct context_storage_table *storage;
+    void *value;
+
+    if (!storage)
+    {
+        must(cuGetExportTable((const void **)&storage, &(CUuuid)TABLE_CONTEXT_STORAGE));
+        must(storage->put(context, &storage, &storage, NULL));
+    }
+    while (count--) must(storage->get(&value, context, &storage));
+}
+
+static void launch(int count)
+{
+    while (count--) must(CALL(cuLaunchKernel, nothing, 1, 1, 1, 1, 1, 1, 0, stream, NULL, NULL));
+    must(CALL(cuStreamSynchronize, stream));
+}
+
+static void launch_and_wait(int count)
+{
+    while (count--) launch(1);
+}
+
+static void graph_launch(int count)
+{
+    static CUgraphExec executable;
+    CUgraph graph;
+
+    if (!executable)
+    {
+        must(cuStreamBeginCapture_v2(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
+        for (int i = 0; i < 3; i++) must(cuLaunchKernel(nothing, 1, 1, 1, 1, 1, 1, 0, stream, NULL, NULL));
+        must(cuStreamEndCapture(stream, &graph));
+        must(cuGraphInstantiateWithFlags(&executable, graph, 0));
+    }
+    while (count--) must(CALL(cuGraphLaunch, executable, stream));
+    must(cuStreamSynchronize(stream));
+}
+
+static void small_copy(int count)
+{
+    while (count--) must(CALL(cuMemcpyHtoDAsync_v2, device_buffer, pinned_buffer, 4096, stream));
+    must(cuStreamSynchronize(stream));
+}
+
+static void there_and_back(void *host, int count)
+{
+    for (; count > 0; count -= 2)
+    {
+        must(cuMemcpyHtoD_v2(device_buffer, host, LARGE_COPY));
+        must(cuMemcpyDtoH_v2(host, device_buffer, LARGE_COPY));
+    }
+}
+
+static void pinned_copy(int count)
+{
+    there_and_back(pinned_buffer, count);
+}
+
+static void pageable_copy(int count)
+{
+    there_and_back(pageable_buffer, count);
+}
+
+static void queued_callback(int count)
+{
+    while (count--) must(cuStreamAddCallback(stream, on_stream, NULL, 0));
+    must(cuStreamSynchronize(stream));
+}
+
+static void callback_and_wait(int count)
+{
+    while (count--) queued_callback(1);
+}
+
+/* The runner reads this one's CPU time: every callback pays for a whole spin. */
+static void rare_callback(int count)
+{
+    while (count--)
+    {
+        must(cuLaunchHostFunc(stream, do_nothing, NULL));
+        must(cuStreamSynchronize(stream));
+        sleep_ms(1);
+    }
+}
+
+static void idle(int count)
+{
+    sleep_ms(count);
+}
+
+static void call_on_thread(void *count)
+{
+    must(cuCtxSetCurrent(context));
+    cheapest((int)(intptr_t)count);
+}
+
+static void threads(int count)
+{
+    void *started[THREADS];
+
+    for (int i = 0; i < THREADS; i++) started[i] = start_thread(call_on_thread, (void *)(intptr_t)count, 0);
+    for (int i = 0; i < THREADS; i++) join_thread(started[i]);
+}
+
+static void pin_and_unpin(int count)
+{
+    void *block;
+
+    while (count--)
+    {
+        must(cuMemHostAlloc(&block, MIB, 0));
+        must(cuMemFreeHost(block));
+    }
+}
+
+static void register_and_unregister(int count)
+{
+    while (count--)
+    {
+        must(cuMemHostRegister_v2(pageable_buffer, MIB, 0));
+        must(cuMemHostUnregister(pageable_buffer));
+    }
+}
+
+static void keep_pinned_blocks(int count)
+{
+    void *block;
+
+    while (count--) must(cuMemHostAlloc(&block, 64, 0));
+}
+
+static void keep_modules(int count)
+{
+    CUmodule module;
+
+    while (count--) must(cuModuleLoadData(&module, kernels_fatbin.data));
+}
+
+static void prepare(void)
+{
+    must(start_cuda() ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE);
+    nothing = load_kernel("nothing");
+    must(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
+    must(cuMemAlloc_v2(&device_buffer, LARGE_COPY));
+    must(cuMemHostAlloc(&pinned_buffer, LARGE_COPY, 0));
+    must((pageable_buffer = malloc(LARGE_COPY)) ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY);
+    memset(pageable_buffer, 1, LARGE_COPY);
+}
+
+/* Each line of input reads NAME COUNT. */
+START_TEST(serve)
+{
+#define WORKLOAD(name)                                                                                       \
+    {                                                                                                        \
+#name " ", name                                                                                      \
+    }
+    static const struct
+    {
+        const char *name;
+        void (*run)(int count);
+    } workloads[] = {
+        WORKLOAD(cheapest),
+        WORKLOAD(context_storage),
+        WORKLOAD(launch),
+        WORKLOAD(launch_and_wait),
+        WORKLOAD(graph_launch),
+        WORKLOAD(small_copy),
+        WORKLOAD(pinned_copy),
+        WORKLOAD(pageable_copy),
+        WORKLOAD(queued_callback),
+        WORKLOAD(callback_and_wait),
+        WORKLOAD(rare_callback),
+        WORKLOAD(idle),
+        WORKLOAD(threads),
+        WORKLOAD(pin_and_unpin),
+        WORKLOAD(register_and_unregister),
+        WORKLOAD(keep_pinned_blocks),
+        WORKLOAD(keep_modules),
+    };
+    char line[128];
+
+    prepare();
+    if (getenv("BENCH_BARE"))
+    {
+        find_dispatcher();
+    }
+    while (fgets(line, sizeof(line), stdin))
+    {
+        size_t i = 0;
+        double start;
+        int count;
+
+        while (i < ARRAY_SIZE(workloads) && strncmp(line, workloads[i].name, strlen(workloads[i].name)) != 0)
+            i++;
+        must(i < ARRAY_SIZE(workloads) ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND);
+        count = (int)strtol(strchr(line, ' '), NULL, 10);
+        start = now_ns();
+        workloads[i].run(count);
+        printf("%f\n", (now_ns() - start) / count);
+        fflush(stdout);
+    }
+}
+
+const struct test winetest_testlist[] = {{"serve", func_serve}, {NULL, NULL}};

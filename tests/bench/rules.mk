@@ -1,0 +1,20 @@
+.PHONY: bench
+BENCH_PROGRAMS = $(addprefix testbin/,bench bench.exe startup startup.exe)
+TEST_PROGRAMS += $(BENCH_PROGRAMS)
+
+obj/windows/tests/bench/bench.o: TEST_INCLUDE += $(DLL_INCLUDE)
+
+testbin/bench: $(addprefix obj/linux/,tests/bench/bench.o $(TEST_SUPPORT)) testbin/driver/libcuda.so.1
+	$(LINK_LINUX_TEST)
+
+testbin/bench.exe: $(addprefix obj/windows/,tests/bench/bench.o $(TEST_SUPPORT)) obj/pe/libnvcuda.a
+	$(LINK_WINDOWS_TEST)
+
+testbin/startup: obj/linux/tests/bench/startup.o
+	$(LINK_LINUX_TEST)
+
+testbin/startup.exe: obj/windows/tests/bench/startup.o
+	$(LINK_WINDOWS_TEST)
+
+bench: all $(BENCH_PROGRAMS)
+	$(RUN_TEST_MODULE) bench.run --wine "$(WINE)" $(BENCH_OPTIONS)

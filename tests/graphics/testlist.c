@@ -1,0 +1,30 @@
+/* The graphics subtests. */
+
+#include "graphics.h"
+
+void func_adapter(void), func_direct3d(void), func_opengl(void), func_vulkan(void);
+
+const struct test winetest_testlist[] = {
+    {"adapter", func_adapter},
+    {"direct3d", func_direct3d},
+    {"opengl", func_opengl},
+    {"vulkan", func_vulkan},
+    {NULL, NULL},
+};
+
+HWND create_window(void)
+{
+    HWND window = CreateWindowA("static", "nvcuda", WS_POPUP, 0, 0, 64, 64, NULL, NULL, NULL, NULL);
+
+    ok(window != NULL, "cannot create a window: error %lu\n", GetLastError());
+    return window;
+}
+
+uint64_t cuda_luid(CUdevice device)
+{
+    unsigned int mask;
+    uint64_t luid = 0;
+
+    CHECK(cuDeviceGetLuid((char *)&luid, &mask, device));
+    return luid;
+}

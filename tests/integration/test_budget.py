@@ -1,0 +1,49 @@
+"""The pinned-memory budget as a user meets it. The conformance tests cover the accounting."""
+
+import os
+import subprocess
+
+import pytest
+from harness.hosts import scratch_prefix
+
+OUT_OF_MEMORY = "2"
+
+
+@pytest.mark.parametrize("setting", ["8M", " 8 mib\r", '"0.0078125G"', "8388608"])
+def test_a_refusal_names_the_budget_and_how_to_change_it(probe, setting):
+    assert probe("pin", 8, NVCUDA_PINNED_LIMIT=setting).shown["pinned"] == "0"
+    run = probe("pin", 9, NVCUDA_PINNED_LIMIT=setting)
+    [line] = run.log
+    assert run.shown["pinned"] == OUT_OF_MEMORY
+    assert "budget of 8.0 MiB" in line and "NVCUDA_PINNED_LIMIT" in line
+
+
+def test_a_bad_value_gets_a_message_and_the_default(probe):
+    message, refusal = probe("pin", 1 << 30, NVCUDA_PINNED_LIMIT="1,5G").log
+    assert '"1,5G"' in message and "default" in message
+    [half] = probe("pin", 1 << 30, NVCUDA_PINNED_LIMIT="50%").log
+    assert refusal.split()[1:] == half.split()[1:]
+
+
+def test_prefixes_share_the_budget_until_a_kill(probe, installed, build, driver_env):
+    with scratch_prefix(os.environ.get("WINE", "wine"), build / "stage", driver_env) as other:
+        command = [*other.command(build / "testbin/probe"), "pin", "48", "hold"]
+        with subprocess.Popen(command, env=other.environment(), stdout=subprocess.PIPE, text=True) as holder:
+            try:
+                assert holder.stdout.readline() == "pinned = 0\n"
+                assert probe("pin", 17, NVCUDA_PINNED_LIMIT="64M").shown["pinned"] == OUT_OF_MEMORY
+                assert probe("pin", 16, NVCUDA_PINNED_LIMIT="64M").shown["pinned"] == "0"
+            finally:
+                holder.kill()
+        assert probe("pin", 64, NVCUDA_PINNED_LIMIT="64M").shown["pinned"] == "0"
+
+
+def test_an_account_that_cannot_be_opened_is_said_so(installed, build):
+    read_only = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs -o ro none /dev/shm && exec "$@"', "sh"]
+    if subprocess.run([*read_only, "true"]).returncode:
+        pytest.skip("hiding /dev/shm needs the right to mount")
+    run = installed.run(
+        build / "testbin/probe", "pin", "9", env={"NVCUDA_PINNED_LIMIT": "8M"}, launcher=read_only
+    )
+    assert "budget of its own" in run.stderr and "/dev/shm: Read-only" in run.stderr
+    assert f"pinned = {OUT_OF_MEMORY}" in run.stdout

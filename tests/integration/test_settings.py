@@ -1,0 +1,46 @@
+"""Folders and switches as people type them, and aids that cannot do their job."""
+
+import json
+
+import pytest
+
+FOLDERS = ["NVCUDA_STATS", "NVCUDA_TIMELINE", "NVCUDA_SAVE_TEMPS"]
+
+
+@pytest.mark.parametrize("variable", FOLDERS)
+@pytest.mark.parametrize(
+    "spelling", ["{unix}/mes données/new", "Z:{windows}\\MES DONNÉES\\new\\", ' "mes données/new"\r']
+)
+def test_a_folder_is_made_however_it_is_spelt(probe, images, tmp_path, variable, spelling):
+    (tmp_path / "mes données").mkdir()
+    setting = spelling.format(unix=tmp_path, windows=str(tmp_path).replace("/", "\\"))
+    assert probe("load", "data", images / "good.cubin", cwd=tmp_path, **{variable: setting}).log == []
+    assert len(list(tmp_path.glob("mes données/new/probe-*"))) == 1
+
+
+@pytest.mark.parametrize("variable", FOLDERS)
+def test_a_bad_folder_gets_one_message(probe, images, variable):
+    run = probe("load", "data", images / "good.cubin", **{variable: images / "good.ptx/folder"})
+    [line] = run.log
+    assert run.shown["loaded"] == "0"
+    assert f"{variable} is off" in line and "good.ptx/folder" in line
+
+
+@pytest.mark.parametrize("variable", ["NVCUDA_STATS", "NVCUDA_SAVE_TEMPS"])
+def test_a_full_disk_gets_one_message_and_no_half_file(probe, images, small_disk, variable):
+    run = probe("load", "data", images / "good.fatbin", **{variable: small_disk})
+    [line] = run.log
+    assert run.shown["loaded"] == "0"
+    assert "the disk is full" in line
+    assert list(small_disk.iterdir()) == []
+
+
+def test_a_full_disk_leaves_a_whole_timeline(probe, small_disk):
+    [line] = probe("threads", 100, NVCUDA_TIMELINE=small_disk).log
+    assert "the disk is full" in line
+    assert len(json.loads(next(small_disk.iterdir()).read_text())) > 10
+
+
+def test_a_bad_switch_gets_one_message(probe):
+    [line] = probe("calls", NVCUDA_CHECK="please").log
+    assert 'NVCUDA_CHECK is "please"' in line

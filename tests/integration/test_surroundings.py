@@ -1,0 +1,126 @@
+"""Where the two files may be put, and what happens when something around them is wrong."""
+
+import contextlib
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+NO_DEVICE, NOT_INITIALIZED, UNKNOWN = "100", "3", "999"
+
+
+@contextlib.contextmanager
+def replaced(path, content):
+    saved = path.with_name(f"{path.name}.saved")
+    path.rename(saved)
+    try:
+        if content:
+            path.write_bytes(content)
+        yield
+    finally:
+        saved.replace(path)
+
+
+def assert_no_driver(run, *words):
+    assert run.shown["cuInit(0)"] == NO_DEVICE
+    assert run.shown["cuDeviceGetCount(&count)"] == NOT_INITIALIZED
+    assert (run.shown["found cuInit"], run.shown["name"]) == ("1", "CUDA_ERROR_NO_DEVICE")
+    [line] = run.log
+    assert all(word in line for word in words), line
+
+
+def test_a_driver_that_does_not_load_is_named_once(probe, tmp_path):
+    (tmp_path / "libcuda.so.1").write_text("short")
+    assert_no_driver(probe("start", LD_LIBRARY_PATH=tmp_path), "libcuda.so.1", "file too short")
+
+
+def test_a_missing_unix_library_is_named(probe, installed):
+    with replaced(installed.system32 / "nvcuda.so", None):
+        assert_no_driver(probe("start"), "cannot load nvcuda.so", "system32")
+
+
+def test_a_unix_library_of_another_build_is_refused(probe, installed):
+    library = installed.system32 / "nvcuda.so"
+    other, changes = re.subn(rb"(\d+\.\d+\.\d+-)[0-9a-f]{16}", rb"\1anotherinterface", library.read_bytes())
+    assert changes
+    with replaced(library, other):
+        assert_no_driver(probe("start"), "nvcuda.dll", "nvcuda.so", "anotherinterface", "different builds")
+
+
+def test_the_builtin_form_works_from_winedllpath(probe, installed, build):
+    builtin = (build / "stage/x86_64-windows/nvcuda.dll").read_bytes()
+    assert builtin[0x40:0x50] == b"Wine builtin DLL"
+    assert builtin[0x60:] == (build / "stage/native/nvcuda.dll").read_bytes()[0x60:]
+    with (
+        replaced(installed.system32 / "nvcuda.dll", builtin),
+        replaced(installed.system32 / "nvcuda.so", None),
+    ):
+        run = probe("start", WINEDLLPATH=build / "stage", WINEDLLOVERRIDES="nvcuda=b")
+    assert run.shown["cuInit(0)"] == "0"
+
+
+def test_the_pair_works_beside_a_program(installed, build, tmp_path):
+    folder = tmp_path / "mes données (1)"
+    folder.mkdir()
+    for name in ("testbin/probe.exe", "stage/native/nvcuda.dll", "stage/x86_64-unix/nvcuda.so"):
+        shutil.copy(build / name, folder)
+    with replaced(installed.system32 / "nvcuda.so", None):
+        assert "cuInit(0) = 0" in installed.run(folder / "probe", "start").stdout
+
+
+def test_the_dll_has_a_version_resource(build):
+    version = (build / "stage/VERSION").read_text().strip()
+    assert f"FileVersion\0\0{version}".encode("utf-16-le") in (build / "stage/native/nvcuda.dll").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("route", "function"), [((), "cuDriverGetVersion"), (("direct",), "cuOccupancyMaxPotentialBlockSize")]
+)
+def test_a_fault_in_the_driver_is_an_error_that_names_the_function(probe, route, function):
+    run = probe("fault", *route)
+    assert list(run.shown.values()) == [UNKNOWN]
+    [line] = run.log
+    assert f"faulted in {function}" in line and "0xc0000005" in line
+
+
+@pytest.mark.test_driver
+def test_an_old_driver_fails_only_what_it_lacks(probe, build):
+    [line] = probe(
+        "other_driver", LD_LIBRARY_PATH=build / "testbin/driver-11040", TEST_DRIVER_VERSION=11040
+    ).log
+    assert "has no cuLibraryLoadData" in line
+
+
+@pytest.mark.test_driver
+def test_functions_newer_than_the_headers_are_not_given_out(probe):
+    assert len(probe("other_driver", TEST_DRIVER_VERSION=99000).log) == 2
+
+
+def test_each_refusal_names_what_was_asked_for(probe):
+    run = probe("refused")
+    assert set(run.shown.values()) == {"801"}
+    resource, memory = run.log
+    assert "cuGraphicsD3D11RegisterResource" in resource and "Direct3D resources" in resource
+    assert "CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_HEAP" in memory
+
+
+def test_cuda_13_without_its_runtime_says_what_is_missing(probe, cudart_13):
+    run = probe("runtime", cudart_13)
+    assert run.shown["cudaGetDeviceCount"] != "0"
+    [line] = run.log
+    assert "nvcudart_hybrid64.dll" in line and "Windows driver" in line and "--hybrid" in line
+
+
+def test_cuda_13_uses_the_runtime_that_setup_installed(probe, cudart_13, installed, build):
+    setup = [sys.executable, build / "stage/nvcuda-setup"]
+    target = ["--prefix", installed.path, "--wine", installed.wine]
+    hybrid = build / "testbin/hybrid/nvcudart_hybrid64.dll"
+    subprocess.run([*setup, "install", *target, "--hybrid", hybrid], env=installed.environment(), check=True)
+    try:
+        run = probe("runtime", cudart_13)
+    finally:
+        subprocess.run([*setup, "uninstall", *target], env=installed.environment(), check=True)
+        installed.install(build / "stage")
+    assert (run.shown["cudaGetDeviceCount"], run.shown["count"], run.log) == ("0", "13", [])

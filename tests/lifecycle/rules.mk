@@ -1,0 +1,7 @@
+TEST_PROGRAMS += testbin/lifecycle.exe testbin/plugin.dll
+
+testbin/lifecycle.exe: obj/windows/tests/lifecycle/lifecycle.o
+	$(LINK_WINDOWS_TEST)
+
+testbin/plugin.dll: obj/windows/tests/lifecycle/plugin.o obj/pe/libnvcuda.a
+	$(LINK_WINDOWS_TEST) -shared
