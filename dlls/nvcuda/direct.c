@@ -12,7 +12,7 @@ static LONG WINAPI catch_driver_fault(EXCEPTION_POINTERS *exception)
     if (!unixlib.direct->is_in_driver()) return EXCEPTION_CONTINUE_SEARCH;
     /* Continue as if the faulting code had called abandon_call(): shadow space, then a return address. */
     context->Rsp = ((context->Rsp - RED_ZONE - 32) & ~15ull) - 8;
-    context->Rcx = exception->ExceptionRecord->ExceptionCode;
+    context->Rcx = exception->ExceptionRecord->ExceptionCode | ERROR_SEVERITY_WARNING; /* always negative */
     context->Rip = (DWORD64)unixlib.direct->abandon_call;
     return EXCEPTION_CONTINUE_EXECUTION;
 }
@@ -25,10 +25,10 @@ static void install_handler(void)
         AddVectoredExceptionHandler(TRUE, catch_driver_fault);
 }
 
-NTSTATUS call_direct(struct call *call)
+NTSTATUS call_direct(enum unix_service service, void *params)
 {
     install_handler();
-    return unixlib.direct->call(call);
+    return unixlib.direct->call(service, params);
 }
 
 NTSTATUS call_while_exiting(struct call *call)

@@ -92,29 +92,22 @@ static CUresult set_coredump_attribute(struct call *call, CUcoredumpSettings set
     return result;
 }
 
-static CUresult get_coredump_attribute(struct call *call, CUcoredumpSettings setting, void **value,
-                                       size_t **size)
+/* For a path, the driver asks for a buffer of the largest size, whatever the length. */
+static CUresult get_coredump_attribute(struct call *call, CUcoredumpSettings setting, char *value,
+                                       const size_t *size)
 {
-    char stored[MAX_COREDUMP_PATH + 1] = "", *buffer = *value, *converted;
-    size_t stored_size = MAX_COREDUMP_PATH, *buffer_size = *size;
-    CUresult result;
+    size_t room = IS_READABLE(size) ? *size : 0;
+    CUresult result = forward(call);
+    char *converted;
 
-    if (!is_coredump_path(setting) || !IS_READABLE(buffer_size)) return forward(call);
-    *value = stored;
-    *size = &stored_size;
-    result = forward(call);
-    *value = buffer;
-    *size = buffer_size;
     /* The default is a bare file name, the same on both systems. */
-    if (result || *stored != '/' || !(converted = ansi_path_from_unix(stored))) return forward(call);
-
-    /* Count the terminator only if the driver does. */
-    stored_size += strlen(converted) - strlen(stored);
-    if (buffer && *buffer_size > strlen(converted))
-        strcpy(buffer, converted);
-    else if (buffer)
+    if (result || !is_coredump_path(setting) || !value || *value != '/' ||
+        !(converted = ansi_path_from_unix(value)))
+        return result;
+    if (strlen(converted) < room)
+        strcpy(value, converted);
+    else
         result = CUDA_ERROR_INVALID_VALUE;
-    *buffer_size = stored_size;
     free(converted);
     return result;
 }
@@ -131,10 +124,10 @@ CUresult wrap_cuCoredumpSetAttributeGlobal(struct cuCoredumpSetAttributeGlobal_p
 
 CUresult wrap_cuCoredumpGetAttribute(struct cuCoredumpGetAttribute_params *params)
 {
-    return get_coredump_attribute(&params->call, params->attrib, &params->value, &params->size);
+    return get_coredump_attribute(&params->call, params->attrib, params->value, params->size);
 }
 
 CUresult wrap_cuCoredumpGetAttributeGlobal(struct cuCoredumpGetAttributeGlobal_params *params)
 {
-    return get_coredump_attribute(&params->call, params->attrib, &params->value, &params->size);
+    return get_coredump_attribute(&params->call, params->attrib, params->value, params->size);
 }

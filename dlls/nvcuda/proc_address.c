@@ -32,21 +32,21 @@ static struct range find_range(const char *symbol)
 /* The newest variant that the version allows, by the headers alone. */
 static void *choose_by_version(const query *asked, CUdriverProcAddressQueryResult *status)
 {
-    bool per_thread = asked->flags & CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM;
+    const struct function_info *newest[2] = {NULL, NULL}, *best; /* legacy, and per thread */
     struct range range = find_range(asked->symbol);
-    const struct function_info *best = NULL;
+    bool per_thread = false;
 
     *status = CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
     for (const struct function_info *f = functions + range.first; f < functions + range.end; f++)
     {
-        if (f->base_length != range.length || f->per_thread > per_thread) continue;
+        if (f->base_length != range.length) continue;
         *status = CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT;
-        if (f->since > asked->cudaVersion) continue;
-        if (!best || f->per_thread > best->per_thread ||
-            (f->per_thread == best->per_thread && f->since >= best->since))
-            best = f;
+        per_thread |= f->per_thread && (asked->flags & CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM);
+        if (f->since <= asked->cudaVersion &&
+            (!newest[f->per_thread] || f->since >= newest[f->per_thread]->since))
+            newest[f->per_thread] = f;
     }
-    if (!best) return NULL;
+    if (!(best = newest[per_thread])) return NULL;
     *status = CU_GET_PROC_ADDRESS_SUCCESS;
     return best->address;
 }
@@ -117,7 +117,12 @@ CUresult wrap_cuGetProcAddress_v2(query *params)
 {
     CUdriverProcAddressQueryResult unused;
 
-    if (!params->pfn || IsBadStringPtrA(params->symbol, ~(UINT_PTR)0)) return forward(&params->call);
+    /* The Linux driver crashes on these. */
+    if (!params->pfn || IsBadStringPtrA(params->symbol, ~(UINT_PTR)0))
+    {
+        ERR("%s needs a name and a place for the address", functions[params->call.id].name);
+        return CUDA_ERROR_INVALID_VALUE;
+    }
     return look_up(params, params->pfn, params->symbolStatus ? params->symbolStatus : &unused);
 }
 

@@ -45,14 +45,17 @@ struct identify_params
 struct callback
 {
     const struct stub *stub;
-    uint64_t args[5];
-    uint64_t result;
+    union
+    {
+        uint64_t args[5];
+        uint64_t result;
+    };
 };
 
 /* Entry points that the PE side calls on its own stack, without Wine's dispatcher. */
 struct direct_entries
 {
-    int32_t(MS_ABI *call)(struct call *call);
+    int32_t(MS_ABI *call)(enum unix_service service, void *params);
     int32_t(MS_ABI *call_while_exiting)(struct call *call);
     bool(MS_ABI *is_in_driver)(void);
     void(MS_ABI *abandon_call)(int32_t status);

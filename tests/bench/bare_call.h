@@ -19,7 +19,7 @@ static inline void find_dispatcher(void)
 
 static inline CUresult call_bare(struct call *call)
 {
-    return dispatcher(unix_table, UNIX_CODE(call->id), call) ? CUDA_ERROR_UNKNOWN : call->result;
+    return dispatcher(unix_table, UNIX_CODE(call->id), call);
 }
 
 #define CALL(name, ...)                                                                                      \

@@ -148,8 +148,8 @@ static void pin_and_unpin(int count)
 
     while (count--)
     {
-        must(cuMemHostAlloc(&block, MIB, 0));
-        must(cuMemFreeHost(block));
+        must(CALL(cuMemHostAlloc, &block, MIB, 0));
+        must(CALL(cuMemFreeHost, block));
     }
 }
 
@@ -166,7 +166,7 @@ static void keep_pinned_blocks(int count)
 {
     void *block;
 
-    while (count--) must(cuMemHostAlloc(&block, 64, 0));
+    while (count--) must(CALL(cuMemHostAlloc, &block, 64, 0));
 }
 
 static void keep_modules(int count)

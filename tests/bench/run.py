@@ -27,7 +27,7 @@ UNITS = {"ns": 1, "µs": 1e3, "ms": 1e6}
 SIDES = ("Linux", "Wine", "Bare unix call", "With NVCUDA_STATS")
 BARE = SIDES[2:3]
 PINNING = [
-    Row("Pin and unpin 1 MiB, by allocation", "pin_and_unpin", 20),
+    Row("Pin and unpin 1 MiB, by allocation", "pin_and_unpin", 20, extra_sides=BARE),
     Row("Pin and unpin 1 MiB, by registration", "register_and_unregister", 20),
 ]
 # The first callback moves a process to a slower route for good, so those rows come late.
@@ -86,12 +86,16 @@ class Bench:
                 server.time_ns("idle", 1)
             for row in ROWS:
                 self.measure(servers, row)
-            for side in SIDES[:2]:
+            for side in SIDES[:3]:
                 self.measure_growth(side, servers[side])
-            for row in PINNING:
-                self.measure(servers, row._replace(title=f"{row.title}, with 100,000 blocks live"))
+            # The driver then serves an allocation from a chunk that it has already pinned.
+            for row, operations in zip(PINNING, (2000, 20)):
+                self.measure(
+                    servers,
+                    row._replace(title=f"{row.title}, with 100,000 blocks live", operations=operations),
+                )
             # While these processes hold the GPU, no start pays for waking it.
-            for side in SIDES[:2] * 3:
+            for side in SIDES[:2] * 2:
                 time, memory = self.hosts[side].run(self.args.build / "testbin/startup").stdout.split()
                 self.samples["From loading to the first allocation", "ms"][side].append(float(time))
                 self.samples["Memory up to the first allocation", "MiB"][side].append(float(memory))
@@ -122,8 +126,8 @@ def main() -> None:
     parser.add_argument("--build", type=lambda path: Path(path).resolve(), default=Path.cwd())
     parser.add_argument("--wine", default="wine")
     parser.add_argument("--test-driver", action="store_true", help="shows our own costs with no GPU")
-    parser.add_argument("--rounds", type=int, default=3, help="each has new processes")
-    parser.add_argument("--batches", type=int, default=7)
+    parser.add_argument("--rounds", type=int, default=9, help="each has new processes")
+    parser.add_argument("--batches", type=int, default=3)
     args = parser.parse_args()
 
     env = {"LD_LIBRARY_PATH": str(args.build / "testbin/driver")} if args.test_driver else {}

@@ -45,7 +45,6 @@ static void end_context(CUcontext context)
 CUresult current_context(CUcontext *context)
 {
     TRY(check_initialized());
-    REQUIRE(!in_callback, CUDA_ERROR_NOT_PERMITTED);
     REQUIRE(depth, CUDA_ERROR_INVALID_CONTEXT);
     *context = stack[depth - 1];
     REQUIRE((*context)->active, CUDA_ERROR_CONTEXT_IS_DESTROYED);

@@ -43,6 +43,7 @@ int driver_version(void)
 
 CUresult check_initialized(void)
 {
+    if (in_callback) return CUDA_ERROR_NOT_PERMITTED;
     return exited ? CUDA_ERROR_DEINITIALIZED : initialized ? CUDA_SUCCESS : CUDA_ERROR_NOT_INITIALIZED;
 }
 

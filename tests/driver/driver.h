@@ -17,7 +17,9 @@
 #define DEVICE_MEMORY (80ull << 30)
 #define UNUSED __attribute__((unused))
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
-#define ALIAS(name, target) __typeof__(name) name __attribute__((alias(#target)))
+/* The same code under a second address: the real driver has one for each export. */
+#define ALIAS(name, target)                                                                                  \
+    __asm__(".text\n.globl " #name "\n.type " #name ", @function\n" #name ": jmp " #target "@PLT")
 
 #define TRY(call)                                                                                            \
     do                                                                                                       \

@@ -209,8 +209,9 @@ CUresult cuPointerGetAttribute(void *data, CUpointer_attribute attribute, CUdevi
 }
 
 /* The 32-bit forms need a context made by the 32-bit cuCtxCreate. */
-CUresult cuMemAlloc(UNUSED CUdeviceptr_v1 *address, UNUSED unsigned int size)
+CUresult cuMemAlloc(CUdeviceptr_v1 *address, UNUSED unsigned int size)
 {
+    *address = 0;
     return CUDA_ERROR_INVALID_CONTEXT;
 }
 
@@ -219,7 +220,8 @@ CUresult cuMemAllocHost(UNUSED void **address, UNUSED unsigned int size)
     return CUDA_ERROR_INVALID_CONTEXT;
 }
 
-CUresult cuMemGetInfo(UNUSED unsigned int *free_bytes, UNUSED unsigned int *total)
+CUresult cuMemGetInfo(unsigned int *free_bytes, unsigned int *total)
 {
+    *free_bytes = *total = 0;
     return CUDA_ERROR_INVALID_CONTEXT;
 }

@@ -25,6 +25,11 @@ struct CUlinkState_st
     } output;
 };
 
+struct CUlib_st
+{
+    CUresult result;
+};
+
 static char any_module, any_kernel, trap_kernel;
 
 static CUresult reject(CUresult error, struct options options, const char *message)
@@ -71,21 +76,33 @@ static CUresult check_image(const void *image, size_t size, struct options optio
     REQUIRE((version = strstr(image, ".version ")), CUDA_ERROR_INVALID_IMAGE);
     if (strtol(version + 9, NULL, 10) > 9)
         return reject(CUDA_ERROR_UNSUPPORTED_PTX_VERSION, options, "Unsupported .version");
+    if (strrchr(image, '{') > strrchr(image, '}'))
+        return reject(CUDA_ERROR_INVALID_PTX, options, "Parsing error");
     if (strstr(image, "nonsense"))
         return reject(CUDA_ERROR_INVALID_PTX, options, "Not a name of any known instruction: 'nonsense'");
     return CUDA_SUCCESS;
 }
 
-static CUresult check_file(const char *path, struct options options)
+/* Machine code that is already linked, alone or in a fatbin, is of no use to the linker. */
+static CUresult check_linkable(const void *image, size_t size, struct options options)
+{
+    const Elf64_Ehdr *elf = memmem(image, size, ELFMAG, SELFMAG);
+
+    TRY(check_image(image, size, options));
+    REQUIRE(!elf || elf->e_type == ET_REL, CUDA_ERROR_NO_BINARY_FOR_GPU);
+    return CUDA_SUCCESS;
+}
+
+static CUresult check_file(const char *path, struct options options, __typeof__(check_image) *check)
 {
     CUresult result;
     char *image;
     FILE *file;
 
-    REQUIRE(path, CUDA_ERROR_INVALID_VALUE);
+    REQUIRE(path && *path, CUDA_ERROR_INVALID_VALUE);
     REQUIRE((file = fopen(path, "rb")), CUDA_ERROR_FILE_NOT_FOUND);
     image = calloc(1, MAX_FILE_SIZE);
-    result = check_image(image, fread(image, 1, MAX_FILE_SIZE - 1, file), options);
+    result = check(image, fread(image, 1, MAX_FILE_SIZE - 1, file), options);
     free(image);
     fclose(file);
     return result;
@@ -112,27 +129,35 @@ ALIAS(cuModuleLoadFatBinary, cuModuleLoadData);
 
 CUresult cuModuleLoad(CUmodule *module, const char *path)
 {
-    return finish_load(module, check_file(path, (struct options){0}));
+    return finish_load(module, check_file(path, (struct options){0}, check_image));
+}
+
+/* A library is loaded lazily: whether it suits the GPU shows only at its first use. */
+static CUresult defer_failure(CUlibrary *library, CUresult result)
+{
+    if (result && result != CUDA_ERROR_NO_BINARY_FOR_GPU) return result;
+    *library = malloc(sizeof(**library));
+    (*library)->result = result;
+    return CUDA_SUCCESS;
 }
 
 CUresult cuLibraryLoadData(CUlibrary *library, const void *image, CUjit_option *names, void **values,
                            unsigned int count, UNUSED CUlibraryOption *more_names, UNUSED void **more_values,
                            UNUSED unsigned int more_count)
 {
-    return cuModuleLoadDataEx((CUmodule *)library, image, count, names, values);
+    return defer_failure(library, check_image(image, SIZE_MAX, (struct options){count, names, values}));
 }
 
 CUresult cuLibraryLoadFromFile(CUlibrary *library, const char *path, CUjit_option *names, void **values,
                                unsigned int count, UNUSED CUlibraryOption *more_names,
                                UNUSED void **more_values, UNUSED unsigned int more_count)
 {
-    return finish_load(library, check_file(path, (struct options){count, names, values}));
+    return defer_failure(library, check_file(path, (struct options){count, names, values}, check_image));
 }
 
 CUresult cuLibraryGetModule(CUmodule *module, CUlibrary library)
 {
-    *module = (CUmodule)library;
-    return CUDA_SUCCESS;
+    return finish_load(module, library->result);
 }
 
 CUresult cuModuleUnload(CUmodule module)
@@ -145,7 +170,8 @@ CUresult cuModuleUnload(CUmodule module)
 
 CUresult cuLibraryUnload(CUlibrary library)
 {
-    return library == (CUlibrary)&any_module ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+    free(library);
+    return CUDA_SUCCESS;
 }
 
 CUresult cuModuleGetLoadingMode(CUmoduleLoadingMode *mode)
@@ -201,13 +227,13 @@ CUresult cuLinkAddData_v2(CUlinkState link, UNUSED CUjitInputType type, void *im
                           UNUSED const char *name, UNUSED unsigned int count, UNUSED CUjit_option *names,
                           UNUSED void **values)
 {
-    return check_image(image, size, link->options);
+    return check_linkable(image, size, link->options);
 }
 
 CUresult cuLinkAddFile_v2(CUlinkState link, UNUSED CUjitInputType type, const char *path,
                           UNUSED unsigned int count, UNUSED CUjit_option *names, UNUSED void **values)
 {
-    return check_file(path, link->options);
+    return check_file(path, link->options, check_linkable);
 }
 ALIAS(cuLinkAddFile, cuLinkAddFile_v2);
 

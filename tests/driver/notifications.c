@@ -102,7 +102,7 @@ CUresult cuCoredumpGetAttribute(CUcoredumpSettings setting, void *value, size_t 
     REQUIRE(setting == CU_COREDUMP_FILE || setting == CU_COREDUMP_PIPE, CUDA_ERROR_NOT_SUPPORTED);
     REQUIRE(size && (!value || *size > strlen(path)), CUDA_ERROR_INVALID_VALUE);
     if (value) strcpy(value, path);
-    *size = strlen(path) + 1;
+    *size = sizeof(*coredump_paths);
     return CUDA_SUCCESS;
 }
 ALIAS(cuCoredumpGetAttributeGlobal, cuCoredumpGetAttribute);

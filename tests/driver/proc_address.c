@@ -42,20 +42,22 @@ CUresult cuGetProcAddress_v2(const char *symbol, void **function, int version, c
 {
     CUdriverProcAddressQueryResult outcome = CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
     const struct listed_export *best[2] = {NULL, NULL};
+    bool has_per_thread_form = false;
     LOCKED;
 
-    if (!symbol || !function || version > driver_version() || flags > 2) return CUDA_ERROR_INVALID_VALUE;
+    if (!symbol || !function || version > driver_version()) return CUDA_ERROR_INVALID_VALUE;
     for (const struct listed_export *entry = first_with_prefix(symbol);
          entry->name && !strncmp(entry->name, symbol, strlen(symbol)); entry++)
     {
         if (strcmp(entry->base_name, symbol) != 0 || !entry->since || entry->since > driver_version())
             continue;
         outcome = CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT;
+        has_per_thread_form |= entry->per_thread;
         if (entry->since <= version &&
             (!best[entry->per_thread] || entry->since > best[entry->per_thread]->since))
             best[entry->per_thread] = entry;
     }
-    if (flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM && best[1]) best[0] = best[1];
+    if ((flags & CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM) && has_per_thread_form) best[0] = best[1];
     *function = best[0] ? own_symbol(best[0]->name) : NULL;
     /* A driver newer than the headers has a new function, and a new form of an old one. */
     if (version > CUDA_VERSION && (!strcmp(symbol, "cuNewFunction") || !strcmp(symbol, "cuMemAlloc")))
@@ -66,6 +68,9 @@ CUresult cuGetProcAddress_v2(const char *symbol, void **function, int version, c
 
 CUresult cuGetProcAddress(const char *symbol, void **function, int version, cuuint64_t flags)
 {
-    TRY(cuGetProcAddress_v2(symbol, function, version, flags, NULL));
-    return *function ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
+    void *found;
+
+    TRY(cuGetProcAddress_v2(symbol, &found, version, flags, NULL));
+    if (found) *function = found;
+    return found ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
 }

@@ -12,7 +12,6 @@ CUresult find_stream(CUstream *stream)
 {
     CUcontext context;
 
-    REQUIRE(!in_callback, CUDA_ERROR_NOT_PERMITTED);
     if (*stream > CU_STREAM_PER_THREAD) return (*stream)->context->error;
     TRY(current_context(&context));
     *stream = &context->default_stream;
@@ -45,7 +44,6 @@ static void *serve_context(void *argument)
 {
     CUcontext context = argument;
 
-    cuCtxPushCurrent_v2(context);
     in_callback = true;
     for (;;)
     {

@@ -55,7 +55,7 @@ class Linux:
         *args: str,
         env: Mapping[str, str] | None = None,
         cwd: Path | None = None,
-        timeout: float = 120,
+        timeout: float = 60,
         launcher: Sequence[str] = (),
     ) -> Run:
         """Runs the program, named without .exe, in a scratch folder unless cwd is given."""

@@ -234,6 +234,7 @@ START_TEST(load)
         result = cuLibraryLoadData(&library, image.data, NULL, NULL, 0, NULL, NULL, 0);
     if (!strcmp(loader, "library_file"))
         result = cuLibraryLoadFromFile(&library, path, NULL, NULL, 0, NULL, NULL, 0);
+    if (!strncmp(loader, "library", 7) && !result) result = cuLibraryGetModule(&module, library);
     if (!strcmp(loader, "link")) result = link_image(image, options, values);
     if (!strcmp(loader, "table"))
         result =

@@ -19,7 +19,8 @@ LOADERS = ["file", "data", "options", "library", "library_file", "link"]
         ("file", "half.cubin", ["a cubin", "truncated, at"]),
         ("file", "half.fatbin", ["a fatbin", "truncated, at"]),
         ("file", "missing.ptx", ["cannot be read"]),
-        *((loader, "wrong.ptx", ["JIT: ", "nonsense"]) for loader in ("file", "data", "options", "link")),
+        *((loader, "wrong.ptx", ["JIT: ", "nonsense"]) for loader in LOADERS),
+        ("library", "other.cubin", ["no code for this GPU"]),
     ],
 )
 def test_a_failed_load_says_why(probe, images, loader, name, phrases):
@@ -101,8 +102,7 @@ def test_o0_changes_the_code(probe, images, tmp_path, loader):
 @pytest.mark.parametrize("setting", ["-g", "-lineinfo", "-ori"])
 def test_other_options_keep_a_load_working(probe, images, tmp_path, setting):
     run, _ = saved_cubin(probe, images, tmp_path, "options", setting)
-    print(run.log)
-    assert len(run.log) <= 1
+    assert all("refuses NVCUDA_JIT -ori" in line for line in run.log)
 
 
 @pytest.mark.test_driver

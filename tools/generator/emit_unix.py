@@ -10,10 +10,9 @@ def thunk(export: Export) -> list[str]:
     arguments = ", ".join(f"params->{parameter.name}" for parameter in export.leader.parameters)
     body = [
         f"__typeof__({export.name}) *function = driver_functions[call_{export.name}];",
-        f"{export.block} *params = args;",
+        f"{export.block} *params = args;" if arguments else "(void)args;",
         "if (!function) return STATUS_PROCEDURE_NOT_FOUND;",
-        f"params->call.result = function({arguments});",
-        "return STATUS_SUCCESS;",
+        f"return function({arguments});",
     ]
     return braced(f"static NTSTATUS thunk_{export.name}(void *args)", body)
 

@@ -20,6 +20,8 @@ HEADER = struct.Struct("<12x7I2Qd4Q")
 FAILURE = struct.Struct("<3I4xQ64s")
 THREAD = struct.Struct("<2IQ")
 FUNCTION = struct.Struct("<64s3Q")
+LANE_COUNTER = struct.Struct("<2Q")
+LANES = 8
 YEAR_9000 = 221_845_392_000
 
 
@@ -91,8 +93,12 @@ class Header(NamedTuple):
         return self.threads_offset + self.thread_count * THREAD.size
 
     @property
-    def file_size(self) -> int:
+    def lanes_offset(self) -> int:
         return self.functions_offset + self.function_count * FUNCTION.size
+
+    @property
+    def file_size(self) -> int:
+        return self.lanes_offset + LANES * self.function_count * LANE_COUNTER.size
 
     def time_of(self, ticks: int) -> float:
         seconds = self.start_time + (ticks - self.start_ticks) / self.ticks_per_second
@@ -138,10 +144,7 @@ def _parse(path: Path, data: bytes, state: str) -> Process:
     header = _check_header(data, len(data))
     if header.exited and state != "running":
         state = "exited"
-    functions = [
-        Function(_text(name), calls, failures, ticks / header.ticks_per_second)
-        for name, calls, failures, ticks in FUNCTION.iter_unpack(data[header.functions_offset :])
-    ]
+    functions = _functions(header, data)
     names = [function.name for function in functions]
     return Process(
         file=path.name,
@@ -159,6 +162,18 @@ def _parse(path: Path, data: bytes, state: str) -> Process:
         last_failures=_last_failures(header, data, names),
         open_calls=_open_calls(header, data, names, is_running=state == "running"),
     )
+
+
+def _functions(header: Header, data: bytes) -> list[Function]:
+    rows = FUNCTION.iter_unpack(data[header.functions_offset : header.lanes_offset])
+    functions = [
+        Function(_text(name), calls, failures, ticks / header.ticks_per_second)
+        for name, calls, failures, ticks in rows
+    ]
+    for index, (calls, ticks) in enumerate(LANE_COUNTER.iter_unpack(data[header.lanes_offset :])):
+        functions[index % len(functions)].calls += calls
+        functions[index % len(functions)].seconds += ticks / header.ticks_per_second
+    return functions
 
 
 def _last_failures(header: Header, data: bytes, names: list[str]) -> list[Failure]:

@@ -45,22 +45,15 @@ void report_output_error(const char *variable, const WCHAR *path);
 bool read_switch(const WCHAR *variable);
 
 /* stats.c */
-struct stats_entry
-{
-    struct stats_thread *thread;
-    uint32_t outer_call;
-    uint64_t outer_start;
-};
 bool stats_attach(void);
 void stats_detach(void);
 void stats_thread_detach(void);
-struct stats_entry stats_enter(const struct call *call, uint64_t start);
-void stats_leave(const struct stats_entry *entry, const struct call *call, CUresult result, uint64_t ticks);
+CUresult count_call(struct call *call, call_body body);
 void stats_memory(uint64_t device_bytes, uint64_t pinned_bytes);
 
 /* timeline.c */
 bool timeline_attach(void);
-void timeline_add(const struct call *call, CUresult result, uint64_t start, uint64_t end);
+CUresult chart_call(struct call *call, call_body body);
 
 /* allocations.c */
 enum block_kind
@@ -100,5 +93,9 @@ void explain_pointers(const struct call *call);
 bool image_loads_attach(void);
 bool handles_image(const struct call *call);
 CUresult watch_image_call(struct call *call);
+
+/* libraries.c */
+/* If the failure is that of a library which the driver loads lazily, says what is wrong with its image. */
+void explain_lazy_load(const struct call *call, CUresult result);
 
 #endif

@@ -36,6 +36,7 @@ bool handles_image(const struct call *call)
     case call_cuModuleLoadFatBinary:
     case call_cuLibraryLoadData:
     case call_cuLibraryLoadFromFile:
+    case call_cuLibraryUnload:
     case call_cuLinkCreate:
     case call_cuLinkCreate_v2:
     case call_cuLinkAddData:
@@ -132,6 +133,12 @@ CUresult watch_image_call(struct call *call)
         return watch_link_create((struct cuLinkCreate_params *)call, has_jit_setting);
     if (call->id == call_cuLinkComplete || call->id == call_cuLinkDestroy) return watch_link_call(call, NULL);
 
+    if (call->id == call_cuLibraryUnload)
+    {
+        forget_library(((struct cuLibraryUnload_params *)call)->library);
+        return forward(call);
+    }
+
     image = find_image(call);
     is_new = save_image(&image, ""); /* before the load, which may crash */
     if (named_argument(call, "state", 0))
@@ -140,6 +147,7 @@ CUresult watch_image_call(struct call *call)
         report_bad_image(call, &image, false);
     else if (is_new)
         save_recompile(&image, &jit);
+    if (!result && named_argument(call, "library", 0)) remember_library(call, &image);
     free(image.owned);
     return result;
 }

@@ -58,6 +58,10 @@ bool saved_images_attach(void);
 bool save_image(const struct image *image, const char *label);
 void save_recompile(struct image *image, struct jit_options *jit);
 
+/* libraries.c */
+void remember_library(const struct call *call, const struct image *image);
+void forget_library(CUlibrary library);
+
 /* links.c */
 CUresult watch_link_create(struct cuLinkCreate_params *params, bool use_setting);
 /* For the other cuLink calls. The image is the input that is added, if any. */

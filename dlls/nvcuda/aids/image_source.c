@@ -57,7 +57,8 @@ struct image image_in_file(const char *ansi_path)
 
 const void *loadable_image(struct image *image)
 {
-    if (!image->info.kind || image->info.size > image->size || image->info.damaged) return NULL;
+    if (!image->data || !image->info.kind || image->info.size > image->size || image->info.damaged)
+        return NULL;
     if (image->info.kind != IMAGE_PTX || image->owned) return image->data;
     if (!(image->owned = calloc(1, image->size + 1))) return NULL;
     return image->data = memcpy(image->owned, image->data, image->size);

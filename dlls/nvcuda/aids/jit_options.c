@@ -41,6 +41,10 @@ bool jit_options_attach(void)
         else
             line_add(&unknown, " %s", debugstr(word));
     }
+    /* The compiler makes debug information only without optimization. */
+    if (get_jit_option(&setting, CU_JIT_GENERATE_DEBUG_INFO) &&
+        !get_jit_option(&setting, CU_JIT_OPTIMIZATION_LEVEL))
+        set_jit_option(&setting, CU_JIT_OPTIMIZATION_LEVEL, 0);
     if (unknown.length) ERR("NVCUDA_JIT takes -O0 to -O4, -ori, -g and -lineinfo; ignoring%s", unknown.text);
     free(text);
     free(wide);

@@ -9,6 +9,7 @@
 #define STATS_VERSION 1
 #define THREADS 512
 #define FAILURES 16
+#define LANES 8
 
 struct stats_function
 {
@@ -41,9 +42,21 @@ struct stats_file
     struct stats_failure failures[FAILURES]; /* a ring */
     struct stats_thread threads[THREADS];
     struct stats_function functions[call_count];
+    /* More counters, to be added to those above. Each lane has one writer, and so needs no atomics. */
+    struct
+    {
+        uint64_t calls, ticks;
+    } lanes[LANES][call_count];
 };
 
 static struct stats_file *stats;
+static volatile LONG lane_owners[LANES];
+
+/* GetCurrentThreadId(), without the call. */
+static ULONG current_thread_id(void)
+{
+    return ((const ULONG *)current_teb())[0x48 / sizeof(ULONG)];
+}
 
 static void fill_header(struct stats_file *file)
 {
@@ -100,33 +113,40 @@ void stats_detach(void)
 
 void stats_thread_detach(void)
 {
+    LONG id = current_thread_id();
+
     for (size_t i = 0; i < THREADS; i++)
-        if (stats->threads[i].id == (LONG)GetCurrentThreadId()) stats->threads[i].id = 0;
+        if (stats->threads[i].id == id) stats->threads[i].id = 0;
+    InterlockedCompareExchange(&lane_owners[id / 4 % LANES], 0, id);
 }
 
-static struct stats_thread *find_thread(void)
+static bool claim(volatile LONG *owner, LONG id)
+{
+    return *owner == id || (!*owner && !InterlockedCompareExchange(owner, id, 0));
+}
+
+static struct stats_thread *find_thread(ULONG id)
 {
     static struct stats_thread overflow;
-    LONG id = (LONG)GetCurrentThreadId();
 
-    for (size_t i = 0; i < THREADS; i++)
-    {
-        struct stats_thread *thread = &stats->threads[(id / 4 + i) % THREADS];
-
-        if (thread->id == id || (!thread->id && !InterlockedCompareExchange(&thread->id, id, 0)))
-            return thread;
-    }
+    for (ULONG i = 0; i < THREADS; i++)
+        if (claim(&stats->threads[(id / 4 + i) % THREADS].id, id))
+            return &stats->threads[(id / 4 + i) % THREADS];
     return &overflow;
 }
 
-struct stats_entry stats_enter(const struct call *call, uint64_t start)
+static void add_call(ULONG thread, enum call_id call, uint64_t ticks)
 {
-    struct stats_thread *thread = find_thread();
-    struct stats_entry entry = {thread, thread->call, thread->start};
+    ULONG lane = thread / 4 % LANES;
 
-    thread->start = start;
-    thread->call = call->id + 1;
-    return entry;
+    if (claim(&lane_owners[lane], thread))
+    {
+        stats->lanes[lane][call].calls++;
+        stats->lanes[lane][call].ticks += ticks;
+        return;
+    }
+    InterlockedIncrement64(&stats->functions[call].calls);
+    InterlockedAdd64(&stats->functions[call].ticks, (LONG64)ticks);
 }
 
 static void record_failure(const struct call *call, CUresult result)
@@ -136,17 +156,26 @@ static void record_failure(const struct call *call, CUresult result)
 
     InterlockedIncrement64(&stats->functions[call->id].failures);
     *failure = (struct stats_failure){
-        .call = call->id, .result = result, .thread = GetCurrentThreadId(), .ticks = read_ticks()};
+        .call = call->id, .result = result, .thread = current_thread_id(), .ticks = read_ticks()};
     lstrcpynA(failure->result_name, result_name(result), sizeof(failure->result_name));
 }
 
-void stats_leave(const struct stats_entry *entry, const struct call *call, CUresult result, uint64_t ticks)
+CUresult count_call(struct call *call, call_body body)
 {
-    InterlockedIncrement64(&stats->functions[call->id].calls);
-    InterlockedAdd64(&stats->functions[call->id].ticks, (LONG64)ticks);
+    ULONG id = current_thread_id();
+    struct stats_thread *thread = find_thread(id);
+    uint64_t start = read_ticks(), outer_start = thread->start;
+    uint32_t outer_call = thread->call;
+    CUresult result;
+
+    thread->start = start;
+    thread->call = call->id + 1;
+    result = body(call);
+    add_call(id, call->id, read_ticks() - start);
     if (result && is_failure(call, result)) record_failure(call, result);
-    entry->thread->call = entry->outer_call;
-    entry->thread->start = entry->outer_start;
+    thread->call = outer_call;
+    thread->start = outer_start;
+    return result;
 }
 
 void stats_memory(uint64_t device_bytes, uint64_t pinned_bytes)

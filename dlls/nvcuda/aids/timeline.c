@@ -46,7 +46,7 @@ static bool append(const struct line *event)
     return false;
 }
 
-void timeline_add(const struct call *call, CUresult result, uint64_t start, uint64_t end)
+static void add_event(const struct call *call, CUresult result, uint64_t start, uint64_t end)
 {
     const struct clock *clock = get_clock();
     double microseconds_per_tick = 1e6 / clock->ticks_per_second;
@@ -68,4 +68,13 @@ void timeline_add(const struct call *call, CUresult result, uint64_t start, uint
         file = NULL;
     }
     LeaveCriticalSection(&lock);
+}
+
+CUresult chart_call(struct call *call, call_body body)
+{
+    uint64_t start = read_ticks();
+    CUresult result = body(call);
+
+    add_event(call, result, start, read_ticks());
+    return result;
 }

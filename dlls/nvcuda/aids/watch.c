@@ -52,23 +52,19 @@ static CUresult run_body(struct call *call)
     return functions[call->id].body(call);
 }
 
-static CUresult run_timed(struct call *call)
+static CUresult run_charted(struct call *call)
 {
-    struct stats_entry entry;
-    uint64_t start, end;
-    CUresult result;
-
-    if (!counting && !charting) return run_body(call);
-    start = read_ticks();
-    if (counting) entry = stats_enter(call, start);
-    result = run_body(call);
-    end = read_ticks();
-    if (counting) stats_leave(&entry, call, result, end - start);
-    if (charting) timeline_add(call, result, start, end);
-    return result;
+    return chart_call(call, run_body);
 }
 
-static CUresult run_logged(struct call *call)
+static CUresult run_timed(struct call *call)
+{
+    call_body body = charting ? run_charted : run_body;
+
+    return counting ? count_call(call, body) : body(call);
+}
+
+static __attribute__((noinline)) CUresult run_logged(struct call *call)
 {
     /* Wrappers convert arguments in place, and the log shows what the program passed. */
     size_t size = functions[call->id].block_size;
@@ -81,6 +77,7 @@ static CUresult run_logged(struct call *call)
         trace_return(given, result);
     else if (warning && is_failure(given, result))
         warn_of_failure(given, result);
+    if (warning && result) explain_lazy_load(given, result);
     if (checking && is_failure(given, result)) explain_pointers(given);
     return result;
 }

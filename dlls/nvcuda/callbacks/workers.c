@@ -2,7 +2,11 @@
 
 #include "callbacks.h"
 
-static volatile LONG idle_workers; /* those still starting too */
+/* Those still starting too. It has a cache line to itself, since workers write it for every callback. */
+static struct
+{
+    _Alignas(64) volatile LONG count;
+} idle_workers;
 static volatile bool requested, started;
 
 static bool start_worker(void);
@@ -21,9 +25,9 @@ static DWORD WINAPI worker(UNUSED void *argument)
     while (!unix_call(unix_serve_callbacks, &params) && params.callback)
     {
         /* Keep a spare, so that a callback that blocks holds up no other. */
-        if (!InterlockedDecrement(&idle_workers)) start_worker();
+        if (!InterlockedDecrement(&idle_workers.count)) start_worker();
         serve(params.callback);
-        InterlockedIncrement(&idle_workers);
+        InterlockedIncrement(&idle_workers.count);
     }
     return 0;
 }
@@ -32,9 +36,9 @@ static bool start_worker(void)
 {
     HANDLE thread;
 
-    InterlockedIncrement(&idle_workers);
+    InterlockedIncrement(&idle_workers.count);
     if ((thread = CreateThread(NULL, 0, worker, NULL, 0, NULL))) return CloseHandle(thread);
-    InterlockedDecrement(&idle_workers);
+    InterlockedDecrement(&idle_workers.count);
     ERR("cannot start a thread for callbacks (error %lu)", GetLastError());
     return false;
 }

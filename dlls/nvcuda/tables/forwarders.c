@@ -70,7 +70,7 @@ uint64_t enter_slot(unsigned int number, const uint64_t *args)
 
     result = watching_calls ? watch_call(&params.call) : call_private_slot_body(&params);
     /* Most slots return a CUresult, but some fill the whole register. */
-    return result == (CUresult)params.result ? params.result : result;
+    return result == (params.result & INT32_MAX) ? params.result : result;
 }
 
 static struct private_slot storage_read_slot;

@@ -72,9 +72,11 @@ struct image
     size_t size;
 };
 
-extern struct image kernels_ptx, caller_ptx, callee_ptx, kernels_fatbin;
+extern struct image kernels_ptx, caller_ptx, callee_ptx, kernels_fatbin, ptx_fatbin;
 /* A cubin for device 0, or for another GPU generation. */
 struct image kernels_cubin(bool for_this_gpu);
+/* caller.ptx as a relocatable cubin for device 0. */
+struct image caller_cubin(void);
 /* The cubin with one more note section, as LLVM's offload wrapper adds; for free(). */
 struct image add_elf_note(struct image cubin);
 CUfunction load_kernel(const char *name);

@@ -11,22 +11,44 @@ EMBED(kernels_ptx, "kernels.ptx");
 EMBED(caller_ptx, "caller.ptx");
 EMBED(callee_ptx, "callee.ptx");
 EMBED(kernels_fatbin, "kernels.fatbin");
+EMBED(ptx_fatbin, "ptx.fatbin");
 EMBED(cubin_75, "sm_75.cubin");
+EMBED(caller_75, "sm_75.caller");
 EMBED(cubin_80, "sm_80.cubin");
+EMBED(caller_80, "sm_80.caller");
 EMBED(cubin_90, "sm_90.cubin");
+EMBED(caller_90, "sm_90.caller");
 EMBED(cubin_100, "sm_100.cubin");
+EMBED(caller_100, "sm_100.caller");
 EMBED(cubin_120, "sm_120.cubin");
+EMBED(caller_120, "sm_120.caller");
 
-struct image kernels_cubin(bool for_this_gpu)
+#define GENERATIONS 13
+#define BY_GENERATION(name)                                                                                  \
+    (const struct image[GENERATIONS])                                                                        \
+    {                                                                                                        \
+        [7] = name##_75, [8] = name##_80, [9] = name##_90, [10] = name##_100, [12] = name##_120              \
+    }
+
+/* 0 if there are no images for it. */
+static int gpu_generation(void)
 {
-    const struct image by_generation[] = {
-        [7] = cubin_75, [8] = cubin_80, [9] = cubin_90, [10] = cubin_100, [12] = cubin_120};
     int major = 0, minor = 0;
 
     CHECK(cuDeviceComputeCapability(&major, &minor, 0));
-    if (!for_this_gpu) return major == 8 ? cubin_90 : cubin_80;
-    return major < (int)ARRAY_SIZE(by_generation) && major * 10 + minor >= 75 ? by_generation[major]
-                                                                              : (struct image){0};
+    return major < GENERATIONS && major * 10 + minor >= 75 ? major : 0;
+}
+
+struct image kernels_cubin(bool for_this_gpu)
+{
+    int generation = gpu_generation();
+
+    return BY_GENERATION(cubin)[for_this_gpu ? generation : generation == 8 ? 9 : 8];
+}
+
+struct image caller_cubin(void)
+{
+    return BY_GENERATION(caller)[gpu_generation()];
 }
 
 struct image add_elf_note(struct image cubin)

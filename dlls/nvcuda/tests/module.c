@@ -22,7 +22,8 @@ struct sample
     {
         GOOD,
         BAD,
-        BAD_IN_FILE,
+        FINISHED,   /* good, but no longer linkable */
+        UNFINISHED, /* good only once linked */
         UP_TO_THE_DRIVER
     } quality;
 };
@@ -62,8 +63,8 @@ static void report(const struct sample *sample, const char *loader, CUresult res
     char what[128];
 
     snprintf(what, sizeof(what), "%s by %s", sample->name, loader);
-    if (sample->quality != UP_TO_THE_DRIVER)
-        ok(!result == (sample->quality == GOOD), "%s returned %d\n", what, result);
+    if (sample->quality != UP_TO_THE_DRIVER && (sample->quality != FINISHED || !strstr(loader, "Link")))
+        ok(!result == (sample->quality != BAD), "%s returned %d\n", what, result);
     OBSERVE(what, result);
     if (jit && need_gpu("the JIT's logs"))
         observe("logs of %s = %s // %s", what, masked(jit->info), masked(jit->errors));
@@ -83,7 +84,6 @@ static void test_modules(const struct sample *sample)
     struct jit jit;
 
     report_module(sample, "cuModuleLoad", cuModuleLoad(&module, FILE_NAME), &module, NULL);
-    if (sample->quality == BAD_IN_FILE) return; /* in memory, the driver would read past its end */
     report_module(sample, "cuModuleLoadData", cuModuleLoadData(&module, sample->image.data), &module, NULL);
     prepare(&jit);
     report_module(
@@ -132,7 +132,7 @@ static void test_link(const struct sample *sample, bool from_file)
     else
         result = cuLinkAddData_v2(link, sample->type, (void *)sample->image.data, sample->image.size + 1,
                                   "sample", 0, NULL, NULL);
-    if (!result && sample->image.data == caller_ptx.data)
+    if (!result && sample->quality == UNFINISHED)
         result = cuLinkAddData_v2(link, CU_JIT_INPUT_PTX, (void *)callee_ptx.data, callee_ptx.size + 1,
                                   "callee", 0, NULL, NULL);
     if (!result) result = cuLinkComplete(link, &cubin, &size);
@@ -149,14 +149,14 @@ static void test_sample(struct sample sample)
         return;
     }
     write_file(FILE_NAME, sample.image.data, sample.image.size);
-    if (sample.image.data != caller_ptx.data)
+    if (sample.quality != UNFINISHED)
     {
         test_modules(&sample);
         test_library(&sample, true);
-        if (sample.quality != BAD_IN_FILE) test_library(&sample, false);
+        test_library(&sample, false);
     }
     test_link(&sample, true);
-    if (sample.quality != BAD_IN_FILE) test_link(&sample, false);
+    test_link(&sample, false);
     remove(FILE_NAME);
 }
 
@@ -168,6 +168,7 @@ static struct image text(const char *ptx)
 START_TEST(module)
 {
     struct image cubin, noted = {0};
+    char half_ptx[400] = "";
     CUmodule module;
 
     set_variable("CUDA_CACHE_DISABLE", "1");
@@ -175,9 +176,12 @@ START_TEST(module)
     if ((cubin = kernels_cubin(true)).data) noted = add_elf_note(cubin);
 
     test_sample((struct sample){"PTX", kernels_ptx, CU_JIT_INPUT_PTX, GOOD});
-    test_sample((struct sample){"two PTX files", caller_ptx, CU_JIT_INPUT_PTX, GOOD});
-    test_sample((struct sample){"a cubin", cubin, CU_JIT_INPUT_CUBIN, GOOD});
-    test_sample((struct sample){"a fatbin", kernels_fatbin, CU_JIT_INPUT_FATBINARY, GOOD});
+    test_sample((struct sample){"two PTX files", caller_ptx, CU_JIT_INPUT_PTX, UNFINISHED});
+    test_sample(
+        (struct sample){"a relocatable cubin and PTX", caller_cubin(), CU_JIT_INPUT_CUBIN, UNFINISHED});
+    test_sample((struct sample){"a fatbin of PTX", ptx_fatbin, CU_JIT_INPUT_FATBINARY, GOOD});
+    test_sample((struct sample){"a cubin", cubin, CU_JIT_INPUT_CUBIN, FINISHED});
+    test_sample((struct sample){"a fatbin", kernels_fatbin, CU_JIT_INPUT_FATBINARY, FINISHED});
     test_sample((struct sample){"a cubin with a note", noted, CU_JIT_INPUT_CUBIN, UP_TO_THE_DRIVER});
     test_sample((struct sample){"another GPU's cubin", kernels_cubin(false), CU_JIT_INPUT_CUBIN, BAD});
     test_sample((struct sample){
@@ -185,8 +189,14 @@ START_TEST(module)
         CU_JIT_INPUT_PTX, BAD});
     test_sample((struct sample){"future PTX", text(".version 99.0\n.target sm_52\n.address_size 64\n"),
                                 CU_JIT_INPUT_PTX, BAD});
-    test_sample(
-        (struct sample){"half a cubin", {cubin.data, cubin.size / 2}, CU_JIT_INPUT_CUBIN, BAD_IN_FILE});
+    memcpy(half_ptx, kernels_ptx.data, sizeof(half_ptx) - 1);
+    test_sample((struct sample){"truncated PTX", text(half_ptx), CU_JIT_INPUT_PTX, BAD});
     OBSERVE("NULL image", cuModuleLoadData(&module, NULL));
     free((void *)noted.data);
+#ifdef _WIN32
+    /* Driver 580 reads past the end of this file, which kills a Linux program. */
+    write_file(FILE_NAME, kernels_cubin(false).data, kernels_cubin(false).size / 2);
+    ok(cuModuleLoad(&module, FILE_NAME), "half a cubin loaded\n");
+    remove(FILE_NAME);
+#endif
 }

@@ -60,11 +60,11 @@ static void test_coredump_path(const char *path)
     if (!need_version(12010, "core dump attributes")) return;
     CHECK(cuCoredumpSetAttribute(CU_COREDUMP_FILE, (void *)path, &size));
     CHECK(cuCoredumpGetAttribute(CU_COREDUMP_FILE, NULL, &size));
-    observe("size of the core dump path = its length + %d", (int)(size - strlen(path)));
+    observe("size of the core dump path = %zu", size);
     size = sizeof(stored);
     CHECK(cuCoredumpGetAttribute(CU_COREDUMP_FILE, stored, &size));
     ok(!strcmp(stored, path), "set %s, got %s\n", path, stored);
-    observe("size after reading the core dump path = its length + %d", (int)(size - strlen(path)));
+    observe("size after reading the core dump path = %zu", size);
     memset(stored, 'x', sizeof(stored));
     size = 4;
     OBSERVE("core dump path into a short buffer", cuCoredumpGetAttribute(CU_COREDUMP_FILE, stored, &size));

@@ -87,8 +87,6 @@ START_TEST(proc_address)
 {
     static const char *const odd_names[] = {"",          "cuNothing",  "cuMemAlloc_v2",
                                             "cuMemAllo", "cumemalloc", "cuLaunchKernel_ptsz"};
-    void *address;
-
     if (!start_cuda() || !need_version(12000, "cuGetProcAddress_v2")) return;
     for (size_t i = 0; export_list[i].name; i++) addresses[i] = find_export(export_list[i].name);
     for (const struct listed_export *export = export_list; export->name; export ++)
@@ -100,8 +98,6 @@ START_TEST(proc_address)
         observe_symbol(export->name);
     }
     for (size_t i = 0; i < ARRAY_SIZE(odd_names); i++) observe_symbol(odd_names[i]);
-    OBSERVE("NULL name", cuGetProcAddress_v2(NULL, &address, 12000, 0, NULL));
-    OBSERVE("NULL output", cuGetProcAddress_v2("cuInit", NULL, 12000, 0, NULL));
 
     expect_export("cuMemAlloc", 2000, 0, "cuMemAlloc");
     expect_export("cuMemAlloc", 12000, CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM, "cuMemAlloc_v2");
@@ -116,5 +112,7 @@ START_TEST(proc_address)
     expect_export("cuD3D11CtxCreate", 12000, CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM,
                   "cuD3D11CtxCreate_v2");
     expect_export("cuD3D12Nothing", 12000, 0, NULL);
+    EXPECT(CUDA_ERROR_INVALID_VALUE, cuGetProcAddress_v2(NULL, &(void *){NULL}, 12000, 0, NULL));
+    EXPECT(CUDA_ERROR_INVALID_VALUE, cuGetProcAddress_v2("cuInit", NULL, 12000, 0, NULL));
 #endif
 }

@@ -5,7 +5,8 @@ TEST_PROGRAMS += testbin/nvcuda_test.exe testbin/nvcuda_test
 
 # As in EMBED() of images.c.
 CUBINS = $(foreach sm,75 80 90 100 120,obj/images/sm_$(sm).cubin)
-IMAGES = $(CUBINS) obj/images/kernels.fatbin $(addprefix obj/images/,kernels.ptx caller.ptx callee.ptx)
+IMAGES = $(CUBINS) $(CUBINS:.cubin=.caller) \
+    $(addprefix obj/images/,kernels.fatbin ptx.fatbin kernels.ptx caller.ptx callee.ptx)
 
 obj/images/%.ptx: $(CONFORMANCE_DIR)/%.ptx
 	@mkdir -p $(@D)
@@ -13,6 +14,12 @@ obj/images/%.ptx: $(CONFORMANCE_DIR)/%.ptx
 
 obj/images/%.cubin: obj/images/kernels.ptx
 	$(CUDA_TOOLS)ptxas -arch=$* $< -o $@
+
+obj/images/%.caller: obj/images/caller.ptx
+	$(CUDA_TOOLS)ptxas --compile-only -arch=$* $< -o $@
+
+obj/images/ptx.fatbin: obj/images/kernels.ptx
+	$(CUDA_TOOLS)fatbinary --create=$@ --image3=kind=ptx,sm=75,file=$<
 
 obj/images/kernels.fatbin: obj/images/kernels.ptx obj/images/sm_80.cubin obj/images/sm_90.cubin
 	$(CUDA_TOOLS)fatbinary --create=$@ --image3=kind=ptx,sm=75,file=$< \

@@ -6,8 +6,8 @@
 #define SUBTESTS(X)                                                                                          \
     X(callback)                                                                                              \
     X(device)                                                                                                \
-    X(environment) X(graph) X(hook) X(memory) X(module) X(path) X(pinned) X(proc_address) X(shareable)       \
-        X(table) X(thread)
+    X(environment)                                                                                           \
+    X(graph) X(hook) X(memory) X(module) X(path) X(pinned) X(proc_address) X(shareable) X(table) X(thread)
 #define DECLARE(name) void func_##name(void);
 #define LIST(name) {#name, func_##name},
 

@@ -1,58 +1,56 @@
 /* One user's pinned memory, counted across processes.
  *
- * The file stays empty. Each process holds one record lock on it, one byte longer than the number of
- * pages that it has pinned. The kernel drops a lock with its process, so nothing can go stale.
- *
- * Running releases share the file, so the offsets are fixed: 20 bits of cgroup, 11 of slot, 32 of pages.
- * Slot 0 is the group's mutex. */
+ * Each process has a slot in a mapped file, and holds a record lock on the slot's first byte. The kernel
+ * drops a lock with its process, so a count without a lock is dead, and is cleared before any refusal.
+ * Running releases share the file, so its layout is fixed. */
 
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
+#include <stdatomic.h>
+#include <stddef.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "budget.h"
 
 #define PAGE_BYTES 4096
-#define GROUPS (1u << 20)
-#define SLOTS (1u << 11)
-#define SLOT_LENGTH (1ull << 32)
+#define SLOTS 4095
 #define MAX_NAMES 10000
+#define MUTEX_OFFSET 0
+/* Even with no budget: a wild size must not crowd out other processes while the driver rejects it. */
+#define MAX_BYTES (1ull << 46)
+
+struct account_file
+{
+    _Alignas(16) atomic_uint slots_used;
+    _Alignas(16) struct
+    {
+        _Atomic uint64_t group, pages;
+    } slots[SLOTS];
+};
 
 static uint64_t pages_in(uint64_t bytes)
 {
     return bytes / PAGE_BYTES + (bytes % PAGE_BYTES != 0);
 }
 
-static struct flock span(const struct account *account, short type, uint64_t slot, uint64_t first,
-                         uint64_t length)
+static bool lock_byte(int fd, int command, short type, off_t offset)
 {
-    uint64_t start = (account->group % GROUPS * SLOTS + slot) * SLOT_LENGTH + first;
-
-    return (struct flock){.l_type = type, .l_whence = SEEK_SET, .l_start = start, .l_len = length};
-}
-
-static bool set_lock(const struct account *account, int command, struct flock lock)
-{
+    struct flock lock = {.l_type = type, .l_whence = SEEK_SET, .l_start = offset, .l_len = 1};
     int result;
 
-    while ((result = fcntl(account->fd, command, &lock)) && errno == EINTR) continue;
+    while ((result = fcntl(fd, command, &lock)) && errno == EINTR) continue;
     return !result;
 }
 
-/* Other processes' pages in the slots from first up to end. The kernel names any one lock in a range. */
-static uint64_t count_others(const struct account *account, uint64_t first, uint64_t end)
+static bool lock_slot(int fd, short type, unsigned int slot)
 {
-    struct flock lock = span(account, F_WRLCK, first, 0, (end - first) * SLOT_LENGTH);
-    uint64_t slot;
-
-    if (first >= end || fcntl(account->fd, F_OFD_GETLK, &lock) || lock.l_type == F_UNLCK) return 0;
-    slot = lock.l_start / SLOT_LENGTH % SLOTS;
-    if (slot < first || slot >= end || lock.l_len < 1) return 0; /* not one of ours */
-    return lock.l_len - 1 + count_others(account, first, slot) + count_others(account, slot + 1, end);
+    return lock_byte(fd, F_OFD_SETLK, type, offsetof(struct account_file, slots[slot]));
 }
 
 /* Only a file that no other user can open, and so lock, will do. */
@@ -90,22 +88,42 @@ static int open_file(const char *folder)
     return fd;
 }
 
+static bool take_slot(struct account *account)
+{
+    struct account_file *file = account->file;
+    unsigned int used;
+
+    for (account->slot = 0; !lock_slot(account->fd, F_WRLCK, account->slot);)
+        if (errno != EAGAIN || ++account->slot == SLOTS) return false;
+    file->slots[account->slot].pages = 0;
+    file->slots[account->slot].group = account->group;
+    file->slots[account->slot].pages = account->own_pages;
+    for (used = file->slots_used; used <= account->slot;)
+        atomic_compare_exchange_weak(&file->slots_used, &used, account->slot + 1);
+    return true;
+}
+
+static void leave(struct account *account)
+{
+    int error = errno;
+
+    if (account->file) munmap(account->file, sizeof(*account->file));
+    account->file = NULL;
+    close(account->fd);
+    errno = error;
+}
+
 static bool join(struct account *account)
 {
-    int error;
+    void *mapping;
 
     if ((account->fd = open_file(account->folder)) < 0) return false;
-    for (account->slot = 1; account->slot < SLOTS; account->slot++)
-    {
-        if (set_lock(account, F_OFD_SETLK, span(account, F_WRLCK, account->slot, 0, account->own_pages + 1)))
-            return true;
-        if (errno != EAGAIN && errno != EACCES) break;
-    }
-    error = errno;
-    close(account->fd);
-    account->fd = -1;
-    errno = error;
-    return false;
+    if (!(errno = posix_fallocate(account->fd, 0, sizeof(*account->file))) &&
+        (mapping = mmap(NULL, sizeof(*account->file), PROT_READ | PROT_WRITE, MAP_SHARED, account->fd, 0)) !=
+            MAP_FAILED)
+        account->file = mapping;
+    if (!account->file || !take_slot(account)) leave(account);
+    return account->file;
 }
 
 bool account_open(struct account *account, const char *folder, uint64_t group)
@@ -114,39 +132,86 @@ bool account_open(struct account *account, const char *folder, uint64_t group)
     return join(account);
 }
 
-/* systemd empties a user's share of /dev/shm at logout, and batch systems do between jobs. */
+/* systemd empties a user's share of /dev/shm at logout, and batch systems do between jobs.
+ * Once a second is enough to look: the system call would cost a tenth of a quick allocation. */
 static void rejoin_if_deleted(struct account *account)
 {
+    time_t now = time(NULL);
     struct stat status;
 
-    if (account->fd < 0 || fstat(account->fd, &status) || status.st_nlink) return;
-    close(account->fd);
+    if (!account->file || account->checked_at == now) return;
+    account->checked_at = now;
+    if (fstat(account->fd, &status) || (status.st_nlink && status.st_size >= (off_t)sizeof(*account->file)))
+        return;
+    leave(account);
     join(account);
+}
+
+static unsigned int slots_used(const struct account_file *file)
+{
+    unsigned int used = file->slots_used;
+
+    return used < SLOTS ? used : SLOTS;
+}
+
+static uint64_t pages_in_use(const struct account *account)
+{
+    uint64_t pages = account->own_pages;
+
+    for (unsigned int slot = 0; account->file && slot < slots_used(account->file); slot++)
+        if (slot != account->slot && account->file->slots[slot].group == account->group)
+            pages += account->file->slots[slot].pages;
+    return pages;
+}
+
+static void set_own_pages(struct account *account, uint64_t pages)
+{
+    account->own_pages = pages;
+    if (account->file) account->file->slots[account->slot].pages = pages;
+}
+
+/* Claims first and counts again after, so of any two that race, at least one sees the other. */
+static bool try_claim(struct account *account, uint64_t pages, uint64_t limit)
+{
+    if (pages_in_use(account) + pages > limit) return false;
+    set_own_pages(account, account->own_pages + pages);
+    if (pages_in_use(account) <= limit) return true;
+    set_own_pages(account, account->own_pages - pages);
+    return false;
+}
+
+static void clear_dead_slots(const struct account *account)
+{
+    for (unsigned int slot = 0; slot < slots_used(account->file); slot++)
+    {
+        if (slot == account->slot || !account->file->slots[slot].pages ||
+            !lock_slot(account->fd, F_WRLCK, slot))
+            continue;
+        account->file->slots[slot].pages = 0;
+        lock_slot(account->fd, F_UNLCK, slot);
+    }
 }
 
 bool account_reserve(struct account *account, uint64_t bytes, uint64_t limit, uint64_t *in_use)
 {
-    uint64_t pages = pages_in(bytes), used = account->own_pages;
-    bool shared, fits;
+    bool granted;
 
+    if (limit > MAX_BYTES) limit = MAX_BYTES;
     rejoin_if_deleted(account);
-    shared = account->fd >= 0 && set_lock(account, F_OFD_SETLKW, span(account, F_WRLCK, 0, 0, 1));
-    if (shared && limit != NO_BUDGET) used += count_others(account, 1, SLOTS);
-
-    *in_use = used * PAGE_BYTES;
-    fits = used + pages <= limit / PAGE_BYTES && account->own_pages + pages < SLOT_LENGTH - 1;
-    if (fits) account->own_pages += pages;
-    if (fits && shared)
-        set_lock(account, F_OFD_SETLK, span(account, F_WRLCK, account->slot, 0, account->own_pages + 1));
-    if (shared) set_lock(account, F_OFD_SETLK, span(account, F_UNLCK, 0, 0, 1));
-    return fits;
+    granted = try_claim(account, pages_in(bytes), limit / PAGE_BYTES);
+    if (!granted && account->file)
+    {
+        /* One at a time, or two that raced could keep refusing each other. */
+        lock_byte(account->fd, F_OFD_SETLKW, F_WRLCK, MUTEX_OFFSET);
+        clear_dead_slots(account);
+        granted = try_claim(account, pages_in(bytes), limit / PAGE_BYTES);
+        lock_byte(account->fd, F_OFD_SETLK, F_UNLCK, MUTEX_OFFSET);
+    }
+    if (!granted) *in_use = pages_in_use(account) * PAGE_BYTES;
+    return granted;
 }
 
 void account_release(struct account *account, uint64_t bytes)
 {
-    uint64_t pages = pages_in(bytes);
-
-    account->own_pages -= pages;
-    if (account->fd >= 0 && pages)
-        set_lock(account, F_OFD_SETLK, span(account, F_UNLCK, account->slot, account->own_pages + 1, pages));
+    set_own_pages(account, account->own_pages - pages_in(bytes));
 }

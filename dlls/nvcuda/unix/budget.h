@@ -26,8 +26,11 @@ struct account
 {
     const char *folder;
     uint64_t group;
-    int fd; /* -1 when the account is this process's alone */
-    uint64_t slot, own_pages;
+    int fd;
+    struct account_file *file; /* NULL when the account is this process's alone */
+    unsigned int slot;
+    uint64_t own_pages;
+    int64_t checked_at; /* seconds */
 };
 
 /* On failure errno says why, and the account works unshared. */

@@ -10,10 +10,10 @@ static __thread struct ticket *serving;
 uint64_t deliver_callback(uint64_t a0, uint64_t a1, uint64_t a2, uint64_t a3, uint64_t a4,
                           const struct stub *stub)
 {
-    struct callback callback = {stub, {a0, a1, a2, a3, a4}, 0};
+    struct callback callback = {stub, {{a0, a1, a2, a3, a4}}};
 
-    if (!run_on_calling_thread(&callback)) queue_post(&callback_queue, &callback);
-    return callback.result;
+    _Static_assert(sizeof(callback) == QUEUE_WORK_SIZE, "a callback is the queue's work");
+    return run_on_calling_thread(&callback) || queue_post(&callback_queue, &callback) ? callback.result : 0;
 }
 
 NTSTATUS service_serve_callbacks(void *args)

@@ -15,25 +15,25 @@ void(MS_ABI *run_windows_callback)(struct callback *callback);
 /* Set only while driver code is what runs on this thread's Windows stack. */
 static __thread struct direct_frame *volatile current_frame;
 
-int32_t MS_ABI call_direct(struct call *call)
+int32_t call_direct(enum unix_service service, void *params)
 {
     struct direct_frame frame;
 
     if (!sigsetjmp(frame.escape, 0))
     {
         current_frame = &frame;
-        frame.status = service_call_for_thread(call);
+        frame.status = __wine_unix_call_funcs[service](params);
     }
     current_frame = NULL;
     return frame.status;
 }
 
-bool MS_ABI is_in_direct_call(void)
+bool is_in_direct_call(void)
 {
     return current_frame;
 }
 
-void MS_ABI abandon_direct_call(int32_t status)
+void abandon_direct_call(int32_t status)
 {
     current_frame->status = status;
     siglongjmp(current_frame->escape, 1);

@@ -13,6 +13,5 @@ NTSTATUS thunk_private_slot(void *args)
         params->result = function(a[0], a[1], a[2]);
     else
         params->result = function(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11]);
-    params->call.result = (CUresult)params->result;
-    return STATUS_SUCCESS;
+    return (NTSTATUS)(params->result & INT32_MAX);
 }

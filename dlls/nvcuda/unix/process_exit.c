@@ -39,13 +39,13 @@ static void set_deadline(int milliseconds)
     setitimer(ITIMER_REAL, &timer, NULL);
 }
 
-int32_t MS_ABI call_while_exiting(struct call *call)
+int32_t call_while_exiting(struct call *call)
 {
     int32_t status;
 
     queue_close(&callback_queue);
     set_deadline(CALL_DEADLINE_MS);
-    status = call_direct(call);
+    status = call_direct(unix_call_for_thread, call);
     set_deadline(0);
     return status;
 }

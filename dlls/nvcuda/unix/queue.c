@@ -4,6 +4,7 @@
 #include <linux/futex.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -11,7 +12,8 @@
 #include "queue.h"
 
 #define CACHE_LINE 64
-#define PAUSES_PER_YIELD 256
+#define PAUSES_PER_YIELD 128
+#define PAUSES_FOR_PICK_UP 64
 
 enum ticket_state
 {
@@ -27,11 +29,16 @@ struct ticket
 {
     _Alignas(CACHE_LINE) atomic_uint state;
     struct doorbell bell;
-    int32_t result;
+    _Alignas(16) char work[QUEUE_WORK_SIZE];
     struct ticket *next;
-    void *work;
+    int32_t result;
     int32_t (*function)(void *);
     void *argument;
+};
+
+struct spin
+{
+    uint64_t pauses, deadline;
 };
 
 static uint64_t now_ns(void)
@@ -42,56 +49,57 @@ static uint64_t now_ns(void)
     return now.tv_sec * 1000000000ull + now.tv_nsec;
 }
 
-static void wake(struct doorbell *bell, int count)
+static void ring(struct doorbell *bell, int count)
 {
+    bell->rings++;
     if (bell->sleepers) syscall(SYS_futex, &bell->rings, FUTEX_WAKE_PRIVATE, count, NULL, NULL, 0);
 }
 
-static void ring(struct doorbell *bell)
+/* Returns false once it has been called for QUEUE_SPIN_NS. */
+static bool keep_spinning(struct spin *spin)
 {
-    bell->rings++;
-    wake(bell, INT_MAX);
+    __builtin_ia32_pause();
+    if (++spin->pauses % PAUSES_PER_YIELD) return true;
+    if (!spin->deadline) spin->deadline = now_ns() + QUEUE_SPIN_NS;
+    if (now_ns() >= spin->deadline) return false;
+    sched_yield(); /* the other side may need this core */
+    return true;
 }
 
-static bool spin_for_ring(struct doorbell *bell, unsigned int heard)
-{
-    for (uint64_t deadline = 0;;)
-    {
-        for (int i = 0; i < PAUSES_PER_YIELD; i++)
-        {
-            if (bell->rings != heard) return true;
-            __builtin_ia32_pause();
-        }
-        if (!deadline) deadline = now_ns() + QUEUE_SPIN_NS;
-        if (now_ns() >= deadline) return false;
-        sched_yield(); /* the other side may need this core */
-    }
-}
-
-/* May return early, as when Wine suspends the thread. */
-static void sleep_for_ring(struct doorbell *bell, unsigned int heard)
+/* A sleeper announces itself, looks once more for what it awaits, and only then sleeps. */
+static unsigned int prepare_to_sleep(struct doorbell *bell)
 {
     bell->sleepers++;
-    syscall(SYS_futex, &bell->rings, FUTEX_WAIT_PRIVATE, heard, NULL, NULL, 0);
+    return bell->rings;
+}
+
+/* The futex returns early when Wine suspends the thread. */
+static void sleep_unless(struct doorbell *bell, unsigned int heard, bool arrived)
+{
+    while (!arrived && bell->rings == heard)
+        syscall(SYS_futex, &bell->rings, FUTEX_WAIT_PRIVATE, heard, NULL, NULL, 0);
     bell->sleepers--;
 }
 
 static void pass_ticket(struct ticket *ticket, enum ticket_state state)
 {
     ticket->state = state;
-    ring(&ticket->bell);
+    if (ticket->bell.sleepers) ring(&ticket->bell, INT_MAX);
 }
 
 static bool await_state(struct queue *queue, struct ticket *ticket, enum ticket_state one,
                         enum ticket_state other)
 {
-    for (;;)
+    for (struct spin spin = {0};;)
     {
-        unsigned int heard = ticket->bell.rings, state = ticket->state;
+        unsigned int state = ticket->state, heard;
 
         if (state == one || state == other) return true;
         if (queue->closed) return false;
-        if (!spin_for_ring(&ticket->bell, heard)) sleep_for_ring(&ticket->bell, heard);
+        if (keep_spinning(&spin)) continue;
+        heard = prepare_to_sleep(&ticket->bell);
+        sleep_unless(&ticket->bell, heard, ticket->state != state || queue->closed);
+        spin = (struct spin){0};
     }
 }
 
@@ -119,8 +127,12 @@ static struct ticket *add_ticket(struct queue *queue)
 
 void queue_expect(struct queue *queue)
 {
-    queue->bell.rings++;
-    if (!queue->spinners) wake(&queue->bell, 1);
+    if (!queue->awake) ring(&queue->bell, 1);
+}
+
+static void call_worker(struct queue *queue)
+{
+    if (!queue->spinners) ring(&queue->bell, 1);
 }
 
 bool queue_post(struct queue *queue, void *work)
@@ -129,14 +141,18 @@ bool queue_post(struct queue *queue, void *work)
 
     if (queue->closed) return false;
     if (!(ticket = claim(queue, FREE, FILLING)) && !(ticket = add_ticket(queue))) return false;
-    ticket->work = work;
+    memcpy(ticket->work, work, sizeof(ticket->work));
     ticket->state = READY;
-    queue_expect(queue);
+    /* A spinning worker takes it at once. Asking first whether there is one would slow that worker down. */
+    for (int i = 0; i < PAUSES_FOR_PICK_UP && queue->awake && ticket->state == READY; i++)
+        __builtin_ia32_pause();
+    if (ticket->state == READY) call_worker(queue);
 
     while (await_state(queue, ticket, FINISHED, WITH_POSTER))
     {
         if (ticket->state == FINISHED)
         {
+            memcpy(work, ticket->work, sizeof(ticket->work));
             ticket->state = FREE;
             return true;
         }
@@ -146,36 +162,48 @@ bool queue_post(struct queue *queue, void *work)
     return false;
 }
 
-/* Posters wake nobody while a worker spins, so one that stops spinning must pass on what it leaves. */
-static void stop_spinning(struct queue *queue)
+static bool has_ready_ticket(const struct queue *queue, const struct ticket *besides)
 {
+    for (const struct ticket *ticket = queue->tickets; ticket; ticket = ticket->next)
+        if (ticket != besides && ticket->state == READY) return true;
+    return false;
+}
+
+static void sleep_until_called(struct queue *queue)
+{
+    unsigned int heard = prepare_to_sleep(&queue->bell);
+
     queue->spinners--;
-    for (struct ticket *ticket = queue->tickets; ticket; ticket = ticket->next)
-        if (ticket->state == READY) queue_expect(queue);
+    queue->awake--;
+    sleep_unless(&queue->bell, heard, has_ready_ticket(queue, NULL) || queue->closed);
+    queue->awake++;
+    queue->spinners++;
 }
 
 struct ticket *queue_next(struct queue *queue, struct ticket *finished, bool wait)
 {
     struct ticket *ticket = NULL;
+    struct spin spin = {0};
 
     queue->spinners++;
-    if (finished) pass_ticket(finished, FINISHED);
-    for (;;)
+    if (finished)
+        pass_ticket(finished, FINISHED);
+    else
+        queue->awake++;
+    while (!queue->closed && !(ticket = claim(queue, READY, WITH_WORKER)) && wait)
     {
-        unsigned int heard = queue->bell.rings;
-
-        if (queue->closed || (ticket = claim(queue, READY, WITH_WORKER)) || !wait) break;
-        if (spin_for_ring(&queue->bell, heard)) continue;
-        queue->spinners--;
-        do sleep_for_ring(&queue->bell, heard);
-        while (queue->bell.rings == heard);
-        queue->spinners++;
+        if (keep_spinning(&spin)) continue;
+        sleep_until_called(queue);
+        spin = (struct spin){0};
     }
-    stop_spinning(queue);
+    /* Posters call nobody while a worker spins, so one that stops must pass on what it leaves. */
+    queue->spinners--;
+    if (has_ready_ticket(queue, ticket)) call_worker(queue);
+    if (!ticket) queue->awake--;
     return ticket;
 }
 
-void *ticket_work(const struct ticket *ticket)
+void *ticket_work(struct ticket *ticket)
 {
     return ticket->work;
 }
@@ -195,6 +223,6 @@ bool queue_run_on_poster(struct queue *queue, struct ticket *ticket, int32_t (*f
 void queue_close(struct queue *queue)
 {
     queue->closed = true;
-    ring(&queue->bell);
-    for (struct ticket *ticket = queue->tickets; ticket; ticket = ticket->next) ring(&ticket->bell);
+    ring(&queue->bell, INT_MAX);
+    for (struct ticket *ticket = queue->tickets; ticket; ticket = ticket->next) ring(&ticket->bell, INT_MAX);
 }

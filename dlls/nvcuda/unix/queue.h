@@ -20,21 +20,26 @@ struct doorbell
 
 struct ticket;
 
+/* Travels inside the ticket, so that a hand-over moves one cache line. */
+#define QUEUE_WORK_SIZE 48
+
 /* All zeroes is an empty queue. */
 struct queue
 {
     struct ticket *_Atomic tickets; /* reused and never freed: one for each poster that waited at once */
-    struct doorbell bell;
-    atomic_uint spinners;
     atomic_bool closed;
+    atomic_int awake; /* workers that spin or work */
+    _Alignas(64) struct doorbell bell;
+    atomic_uint spinners;
 };
 
-/* Returns when a worker has finished the work. False if the queue was closed first. */
+/* Returns when a worker has finished the work, which it may have changed. False if the queue was closed
+ * first. */
 bool queue_post(struct queue *queue, void *work);
 /* Finishes a ticket, if one is given, and takes the next. NULL if closed, or if none is ready and wait is
  * false. */
 struct ticket *queue_next(struct queue *queue, struct ticket *finished, bool wait);
-void *ticket_work(const struct ticket *ticket);
+void *ticket_work(struct ticket *ticket);
 /* Has the ticket's poster call the function. False if the queue was closed first. */
 bool queue_run_on_poster(struct queue *queue, struct ticket *ticket, int32_t (*function)(void *),
                          void *argument, int32_t *result);

@@ -11,6 +11,7 @@ typedef int32_t NTSTATUS;
 typedef NTSTATUS (*unixlib_entry_t)(void *args);
 
 #define UNUSED __attribute__((unused))
+#define OUT_OF_LINE __attribute__((noinline)) /* see unixlib.c */
 
 #define SERVICE_PROTOTYPE(name) NTSTATUS service_##name(void *args);
 #define SERVICE_ENTRY(name) [unix_##name] = service_##name,
@@ -34,13 +35,13 @@ uint64_t deliver_callback(uint64_t a0, uint64_t a1, uint64_t a2, uint64_t a3, ui
 
 /* direct.c */
 extern void(MS_ABI *run_windows_callback)(struct callback *callback);
-int32_t MS_ABI call_direct(struct call *call);
-bool MS_ABI is_in_direct_call(void);
-void MS_ABI abandon_direct_call(int32_t status);
+OUT_OF_LINE int32_t call_direct(enum unix_service service, void *params);
+OUT_OF_LINE bool is_in_direct_call(void);
+OUT_OF_LINE void abandon_direct_call(int32_t status);
 /* Runs the callback here if this thread is in a direct call. */
 bool run_on_calling_thread(struct callback *callback);
 
 /* process_exit.c */
-int32_t MS_ABI call_while_exiting(struct call *call);
+OUT_OF_LINE int32_t call_while_exiting(struct call *call);
 
 #endif

@@ -17,10 +17,32 @@ NTSTATUS service_identify(void *args)
     return STATUS_SUCCESS;
 }
 
+/* Functions with the Windows convention only pass the call on. When one reads a thread-local variable
+ * itself, GCC forgets that __tls_get_addr() clobbers registers that Windows code expects to keep. */
+static int32_t MS_ABI enter_call(enum unix_service service, void *params)
+{
+    return call_direct(service, params);
+}
+
+static int32_t MS_ABI enter_call_while_exiting(struct call *call)
+{
+    return call_while_exiting(call);
+}
+
+static bool MS_ABI enter_is_in_driver(void)
+{
+    return is_in_direct_call();
+}
+
+static void MS_ABI enter_abandon_call(int32_t status)
+{
+    abandon_direct_call(status);
+}
+
 NTSTATUS service_attach(void *args)
 {
-    static const struct direct_entries direct = {call_direct, call_while_exiting, is_in_direct_call,
-                                                 abandon_direct_call};
+    static const struct direct_entries direct = {enter_call, enter_call_while_exiting, enter_is_in_driver,
+                                                 enter_abandon_call};
     struct attach_params *params = args;
 
     run_windows_callback = params->run_callback;

@@ -1,0 +1,109 @@
+"""The generator, on small invented headers."""
+
+import re
+import subprocess
+
+import pytest
+from generator import emit_layout, parse, policy
+from generator.model import GenerationError
+from generator.policy import Action
+
+PREAMBLE = "#include <stdlib.h>\ntypedef enum { CUDA_SUCCESS } CUresult;\n"
+
+
+@pytest.fixture
+def generate(tmp_path):
+    def run(declarations, rules="", versions=None):
+        names = re.findall(r"CUresult (cu\w+)\(", declarations)
+        dated = "".join(
+            f"typedef int PFN_{name};" for name in versions or [f"{name}_v1000" for name in names]
+        )
+        (tmp_path / "api.h").write_text(PREAMBLE + declarations + dated)
+        (tmp_path / "api.policy").write_text(rules)
+        api = parse.read_api(["cc", "-E"], tmp_path / "api.h")
+        return api, {e.name: e for e in policy.apply(policy.read(tmp_path / "api.policy"), api.functions)}
+
+    return run
+
+
+def rule(action, names, title="rule"):
+    return f"[{title}]\naction = {action}\nnames = {names}\nreason = A reason.\n"
+
+
+@pytest.mark.parametrize(
+    ("types", "parameter", "hazard"),
+    [
+        ("typedef void (*fn)(int);", "fn f", "a function pointer (f)"),
+        (
+            "struct b { union { int i; void (*g)(void); } u[2]; }; struct a { struct a *next; struct b *b; };",
+            "struct a *a",
+            "a function pointer (a.b.u.g)",
+        ),
+        ("", "void **pfn", "a function pointer"),
+        ("", "const char *where", "a path (where)"),
+        ("struct a { char *log; };", "struct a a", "a path (a.log)"),
+        ("enum e { DUMP_FILE };", "enum e e", "a path (DUMP_FILE)"),
+        ("", "void *osHandle", "an OS handle"),
+        ("", "int pid", "an OS handle"),
+        ("struct a { void *win32Attributes; };", "const struct a *a", "an OS handle (a.win32Attributes)"),
+        ("enum e { OPAQUE_FD };", "enum e *e", "an OS handle (OPAQUE_FD)"),
+        ("struct ID3D12Fence;", "struct ID3D12Fence *f", "a Direct3D object"),
+        ("", "unsigned long *n", "a long"),
+    ],
+)
+def test_a_hazard_needs_a_rule(generate, types, parameter, hazard):
+    header = f"{types} CUresult cuNew({parameter});"
+    with pytest.raises(GenerationError, match=re.escape(f"cuNew reaches {hazard}")):
+        generate(header)
+    assert generate(header, rule("wrap", "cuNew"))[1]["cuNew"].is_hand_written
+
+
+def test_a_plain_function_needs_none(generate):
+    _, exports = generate("CUresult cuNew(size_t size, const char *name, struct opaque **handle);")
+    assert exports["cuNew"].rule.action is Action.FORWARD
+    assert [p.type.size for p in exports["cuNew"].function.parameters] == [8, 8, 8]
+
+
+@pytest.mark.parametrize(
+    ("rules", "message"),
+    [
+        (rule("wrap", "cuNew cuGone*"), "cuGone* matches nothing"),
+        (rule("wrap", "cuNew") + rule("refuse", "cuN*", "other"), "cuNew has two rules"),
+        (rule("undeclared", "cuNew"), "the headers declare cuNew"),
+        (rule("guess", "cuNew"), "needs a known action"),
+        ("[rule]\naction = wrap\nnames = cuNew\n", "a reason"),
+    ],
+)
+def test_a_wrong_rule_stops_generation(generate, rules, message):
+    with pytest.raises(GenerationError, match=re.escape(message)):
+        generate("CUresult cuNew(void);", rules)
+
+
+def test_variants_get_their_versions_and_share_what_they_can(generate):
+    header = "CUresult cuA_v2(size_t n); CUresult cuA(int n); CUresult cuA_v2_ptsz(size_t n);"
+    _, exports = generate(header, rule("wrap", "cuA"), ["cuA_v3020", "cuA_v7000_ptsz", "cuA_v2000"])
+    found = {name: (e.function.since, e.leader.name, e.is_hand_written) for name, e in exports.items()}
+    assert found == {
+        "cuA": (2000, "cuA", True),
+        "cuA_v2": (3020, "cuA_v2", True),
+        "cuA_v2_ptsz": (7000, "cuA_v2", True),
+    }
+    with pytest.raises(GenerationError, match="cannot pair"):
+        generate(header, versions=["cuA_v2000", "cuA_v7000_ptsz"])
+
+
+def test_bit_fields_stop_generation(generate):
+    with pytest.raises(GenerationError, match="bit-fields"):
+        generate("typedef struct { char a : 1; int b : 1; } CUbits;")
+
+
+@pytest.mark.parametrize(("member", "agrees"), [("size_t", True), ("long", False)])
+def test_the_layout_assertions_catch_what_linux_lays_out_otherwise(generate, tmp_path, member, agrees):
+    api, _ = generate(
+        f"typedef struct {{ char a[2 * sizeof(short)]; union {{ {member} b; }}; _Alignas(32) int c; }} CUmix;"
+    )
+    source = emit_layout.assertions(api).replace("nvcuda/cuda_api.h", str(tmp_path / "api.h"))
+    compiled = subprocess.run(
+        ["cc", "-fsyntax-only", "-xc", "-"], input=source, text=True, capture_output=True
+    )
+    assert (compiled.returncode == 0) == agrees, compiled.stderr

@@ -1,0 +1,159 @@
+/* The shared account of pinned memory. Two accounts in one process stand for two processes. */
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "unit.h"
+#include "unix/budget.h"
+
+#define LIMIT (64 * MIB)
+#define RACERS 4
+
+static struct account open_account(uint64_t group)
+{
+    struct account account;
+
+    ck_assert(account_open(&account, scratch, group));
+    return account;
+}
+
+static bool reserve(struct account *account, uint64_t bytes)
+{
+    return account_reserve(account, bytes, LIMIT, &(uint64_t){0});
+}
+
+static const char *file_name(int number)
+{
+    static char path[256];
+
+    snprintf(path, sizeof(path), "%s/wine-nvcuda-pinned-%u-%04d", scratch, geteuid(), number);
+    return path;
+}
+
+START_TEST(a_group_shares_its_budget_and_no_other)
+{
+    struct account first = open_account(7), second = open_account(7), other_job = open_account(8);
+    uint64_t in_use = 0;
+
+    ck_assert(reserve(&first, 40 * MIB - 1));
+    ck_assert(!account_reserve(&second, 24 * MIB + 1, LIMIT, &in_use));
+    ck_assert_uint_eq(in_use, 40 * MIB);
+    ck_assert(reserve(&second, 24 * MIB) && reserve(&other_job, LIMIT));
+    account_release(&first, 40 * MIB - 1);
+    ck_assert(reserve(&second, 40 * MIB) && !reserve(&first, 1) && !reserve(&first, UINT64_MAX));
+}
+END_TEST
+
+START_TEST(a_process_with_no_budget_still_counts)
+{
+    struct account unlimited = open_account(0), limited = open_account(0);
+
+    ck_assert(account_reserve(&unlimited, 2 * LIMIT, NO_BUDGET, &(uint64_t){0}));
+    ck_assert(!reserve(&limited, 1));
+}
+END_TEST
+
+static void churn(atomic_ullong *held, atomic_int *excesses)
+{
+    struct account account;
+
+    if (!account_open(&account, scratch, 0)) _exit(1);
+    for (;;)
+    {
+        uint64_t bytes = (next_random() % 40 + 1) * MIB;
+
+        if (!reserve(&account, bytes)) continue;
+        if ((*held += bytes) > LIMIT) ++*excesses;
+        *held -= bytes;
+        account_release(&account, bytes);
+    }
+}
+
+START_TEST(racers_never_exceed_it_and_a_kill_at_any_instant_frees_all)
+{
+    struct
+    {
+        atomic_ullong held;
+        atomic_int excesses;
+    } *shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+    for (int round = 0; round < 20; round++)
+    {
+        struct account survivor;
+        pid_t racers[RACERS];
+        int status;
+
+        for (int i = 0; i < RACERS; i++)
+            if (next_random(), !(racers[i] = fork())) churn(&shared->held, &shared->excesses);
+        usleep(5000 + next_random() % 20000);
+        /* All stop first, since what a killed one held stays in the test's own sum. */
+        for (int i = 0; i < RACERS; i++) kill(racers[i], SIGSTOP), waitpid(racers[i], &status, WUNTRACED);
+        for (int i = 0; i < RACERS; i++) kill(racers[i], SIGKILL), waitpid(racers[i], &status, 0);
+        ck_assert(WIFSIGNALED(status) && !shared->excesses);
+        shared->held = 0;
+        survivor = open_account(0);
+        ck_assert(reserve(&survivor, LIMIT));
+        account_release(&survivor, LIMIT);
+    }
+}
+END_TEST
+
+START_TEST(names_that_others_could_reach_are_passed_over)
+{
+    struct account first, second;
+    struct stat status;
+
+    ck_assert(!close(creat(file_name(0), 0600)) && !chmod(file_name(0), 0666));
+    ck_assert(!symlink("target", file_name(1)) && !mkfifo(file_name(2), 0600) && !mkdir(file_name(3), 0700));
+    /* Only root can give a file away. Anyone else gets a second open one. */
+    ck_assert(!close(creat(file_name(4), 0600)) &&
+              (!chown(file_name(4), geteuid() + 1, -1) || !chmod(file_name(4), 0660)));
+    first = open_account(0);
+    ck_assert(!stat(file_name(5), &status) && status.st_size && (status.st_mode & 0777) == 0600);
+    ck_assert(!stat(file_name(0), &status) && !status.st_size && !stat(file_name(4), &status) &&
+              !status.st_size);
+
+    ck_assert(!unlink(file_name(0)));
+    second = open_account(0);
+    ck_assert(reserve(&first, LIMIT) && !reserve(&second, 1));
+}
+END_TEST
+
+START_TEST(a_deleted_file_is_made_again)
+{
+    struct account old = open_account(0), new;
+
+    ck_assert(reserve(&old, 32 * MIB) && !unlink(file_name(0)));
+    old.checked_at = 0;
+    ck_assert(reserve(&old, 16 * MIB));
+    new = open_account(0);
+    ck_assert(!reserve(&new, 17 * MIB) && reserve(&new, 16 * MIB));
+}
+END_TEST
+
+START_TEST(without_a_file_the_budget_is_the_process_own)
+{
+    struct account alone;
+
+    ck_assert(!account_open(&alone, "/no such folder", 0));
+    ck_assert(reserve(&alone, LIMIT) && !reserve(&alone, 1));
+    account_release(&alone, MIB);
+    ck_assert(reserve(&alone, MIB));
+}
+END_TEST
+
+void add_account_tests(TCase *tests)
+{
+    tcase_add_test(tests, a_group_shares_its_budget_and_no_other);
+    tcase_add_test(tests, a_process_with_no_budget_still_counts);
+    tcase_add_test(tests, racers_never_exceed_it_and_a_kill_at_any_instant_frees_all);
+    tcase_add_test(tests, names_that_others_could_reach_are_passed_over);
+    tcase_add_test(tests, a_deleted_file_is_made_again);
+    tcase_add_test(tests, without_a_file_the_budget_is_the_process_own);
+}

@@ -1,0 +1,35 @@
+/* The block table against a plain array. */
+
+#include <stdlib.h>
+
+#include "block_table.h"
+#include "unit.h"
+
+#define ADDRESSES 5000
+
+START_TEST(it_agrees_with_an_array_and_shrinks_again)
+{
+    static uint64_t sizes[ADDRESSES];
+    struct block_table table = {0};
+    size_t wrong = 0;
+
+    for (int step = 1; step <= 100000; step++)
+    {
+        size_t index = next_random() % ADDRESSES;
+        uint64_t address = (index + 1) << 21;
+
+        wrong += !block_table_find(&table, address) != !sizes[index];
+        wrong += block_table_take(&table, address).size != sizes[index];
+        sizes[index] = next_random() % 3 ? step : 0;
+        if (sizes[index]) wrong += !block_table_add(&table, (struct block){address, sizes[index], 0});
+    }
+    for (size_t i = 0; i < ADDRESSES; i++) wrong += block_table_take(&table, (i + 1) << 21).size != sizes[i];
+    ck_assert(!wrong && !table.count && table.capacity <= 64 && !block_table_find(&table, 0));
+    free(table.entries);
+}
+END_TEST
+
+void add_block_table_tests(TCase *tests)
+{
+    tcase_add_test(tests, it_agrees_with_an_array_and_shrinks_again);
+}
