@@ -31,7 +31,11 @@ def build():
 
 @pytest.fixture(scope="session")
 def driver_env(request, build):
-    return {} if request.config.getoption("--real-driver") else {"LD_LIBRARY_PATH": str(build / "testbin/driver")}
+    return (
+        {}
+        if request.config.getoption("--real-driver")
+        else {"LD_LIBRARY_PATH": str(build / "testbin/driver")}
+    )
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,7 @@
 # The test commands. docs/testing.md says what each covers.
 
 .PHONY: test-programs check check-unit check-conformance check-lifecycle check-python check-graphics \
-    check-gpu stress kit
+    check-integration check-gpu stress kit
 
 PYTEST = NVCUDA_BUILD=$(CURDIR) WINE="$(WINE)" $(PYTHON) -B -m pytest -q
 # More Wines for the conformance, exit and graphics tests.
@@ -26,6 +26,9 @@ stress: test-programs
 
 check-python: test-programs
 	$(PYTEST) $(addprefix $(srcdir)/tests/,generator_tests setup doctor integration)
+
+check-integration: test-programs
+	$(PYTEST) $(srcdir)/tests/integration
 
 check-graphics: test-programs
 	$(RUN_TEST_MODULE) graphics.run $(ON_TEST_DRIVER)

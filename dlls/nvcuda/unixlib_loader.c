@@ -26,12 +26,14 @@ static uint64_t load_as_builtin(HMODULE module)
     return handle;
 }
 
-/* Wine 11 and later. */
 static uint64_t load_by_name(WCHAR *nt_path)
 {
     USHORT size = wcslen(nt_path) * sizeof(WCHAR);
     UNICODE_STRING name = {size, size, nt_path};
     uint64_t module_and_handle[2];
+
+    /* Older versions lack it, and print a fixme. */
+    if (strtol(wine_get_version(), NULL, 10) < 11) return 0;
 
     if (NtQueryVirtualMemory(GetCurrentProcess(), &name, MEMORY_WINE_LOAD_UNIXLIB_BY_NAME, module_and_handle,
                              sizeof(module_and_handle), NULL))

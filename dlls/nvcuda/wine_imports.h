@@ -33,6 +33,7 @@ DECLSPEC_IMPORT NTSTATUS wine_server_handle_to_fd(HANDLE handle, unsigned int ac
 DECLSPEC_IMPORT NTSTATUS NtQueryVirtualMemory(HANDLE process, const void *address, int info_class, void *info,
                                               SIZE_T size, SIZE_T *used);
 DECLSPEC_IMPORT BOOLEAN RtlDllShutdownInProgress(void);
+DECLSPEC_IMPORT const char *wine_get_version(void);
 
 /* Both return a block of the process heap. */
 DECLSPEC_IMPORT char *wine_get_unix_file_name(const WCHAR *path);

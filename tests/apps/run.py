@@ -66,7 +66,9 @@ def main() -> int:
             if not twins.native:
                 parser.error("--bench needs a GPU")
             chosen = choose(parser, args, BENCHMARKS)
-            return report((name, bench(twins, twins.native, BENCHMARKS[name], TIMED_PASSES)) for name in chosen)
+            return report(
+                (name, bench(twins, twins.native, BENCHMARKS[name], TIMED_PASSES)) for name in chosen
+            )
     names = choose(parser, args, ON_THE_TEST_DRIVER if args.test_driver else CASES)
     alone = [name for name in names if CASES[name].name in NEED_A_QUIET_GPU]
 

@@ -51,12 +51,15 @@ START_TEST(cufft_speed)
     time_passes("cufft_speed", transform);
 }
 
-static int (*cublasSgemm_v2)(void *handle, int a_op, int b_op, int m, int n, int k, const float *alpha, const float *a, int lda, const float *b, int ldb, const float *beta, float *c, int ldc);
+static int (*cublasSgemm_v2)(void *handle, int a_op, int b_op, int m, int n, int k, const float *alpha,
+                             const float *a, int lda, const float *b, int ldb, const float *beta, float *c,
+                             int ldc);
 static void *blas;
 
 static void multiply(void)
 {
-    must(cublasSgemm_v2(blas, 0, 0, SIDE, SIDE, SIDE, &(float){1}, input, SIDE, input, SIDE, &(float){0}, output, SIDE));
+    must(cublasSgemm_v2(blas, 0, 0, SIDE, SIDE, SIDE, &(float){1}, input, SIDE, input, SIDE, &(float){0},
+                        output, SIDE));
 }
 
 START_TEST(cublas_speed)

@@ -1,4 +1,5 @@
 import os
+import shutil
 import struct
 import subprocess
 from pathlib import Path
@@ -57,6 +58,11 @@ def fetched(path):
 )
 def cudart(request):
     return fetched(f"cudart-{request.param}.dll")
+
+
+@pytest.fixture
+def nvdisasm():
+    return Path(shutil.which("nvdisasm") or fetched("disassembler/nvidia/cu13/bin/nvdisasm"))
 
 
 @pytest.fixture

@@ -68,11 +68,10 @@ def test_a_missing_nvdisasm_is_named(probe, images, tmp_path):
     assert [path.suffix for path in tmp_path.iterdir()] == [".cubin"]
 
 
-def test_the_listing_is_made_with_no_shell(probe, images, tmp_path):
-    if not shutil.which("nvdisasm"):
-        pytest.skip("nvdisasm is not on PATH")
+def test_the_listing_is_made_with_no_shell(probe, images, tmp_path, nvdisasm):
     folder = tmp_path / "$(touch x); 'a b'"
-    assert probe("load", "data", images / "good.cubin", NVCUDA_SAVE_TEMPS=folder, NVCUDA_DISASM=1).log == []
+    settings = {"NVCUDA_SAVE_TEMPS": folder, "NVCUDA_DISASM": 1, "PATH": f"{nvdisasm.parent}:{os.defpath}"}
+    assert probe("load", "data", images / "good.cubin", **settings).log == []
     assert ".text.fill" in next(folder.glob("*.cubin.sass")).read_text()
 
 

@@ -16,7 +16,7 @@ def count_with_awk(log):
 
 
 def test_nothing_is_printed_by_default(probe):
-    assert "nvcuda" not in probe("calls", WINEDEBUG="").stderr
+    assert not re.search("fixme:|err:|nvcuda", probe("calls", WINEDEBUG="").stderr)
 
 
 def test_awk_counts_each_call_once(probe):

@@ -66,10 +66,26 @@ static CUresult device_of_vendor_display(const char *name, UINT vendor, CUdevice
     return device_of_luid(&display.luid, vendor, device);
 }
 
+/* Only Direct3D knows the vendor, and a program that has an adapter's name has loaded it. */
+static UINT vendor_of_display(const char *name)
+{
+    __typeof__(Direct3DCreate9) *create =
+        (void *)GetProcAddress(GetModuleHandleW(L"d3d9.dll"), "Direct3DCreate9");
+    IDirect3D9 *factory = create ? create(D3D_SDK_VERSION) : NULL;
+    D3DADAPTER_IDENTIFIER9 adapter;
+    UINT vendor = VENDOR_UNKNOWN;
+
+    if (!factory) return vendor;
+    for (UINT i = 0; SUCCEEDED(IDirect3D9_GetAdapterIdentifier(factory, i, 0, &adapter)); i++)
+        if (!lstrcmpiA(adapter.DeviceName, name)) vendor = adapter.VendorId;
+    IDirect3D9_Release(factory);
+    return vendor;
+}
+
 CUresult device_of_display(const char *name, CUdevice *device)
 {
     if (!device || IsBadStringPtrA(name, ~(UINT_PTR)0)) return CUDA_ERROR_INVALID_VALUE;
-    return device_of_vendor_display(name, VENDOR_UNKNOWN, device);
+    return device_of_vendor_display(name, vendor_of_display(name), device);
 }
 
 CUresult device_of_dxgi_adapter(IDXGIAdapter *adapter, CUdevice *device)
