@@ -13,7 +13,7 @@ test-programs: all $(TEST_PROGRAMS)
 
 # One after another, since all of a user's processes share the pinned-memory budget.
 check: test-programs
-	$(MAKE) -j1 check-unit check-conformance check-lifecycle check-python
+	for part in unit conformance lifecycle python; do $(MAKE) check-$$part || exit; done
 
 check-conformance: test-programs
 	$(RUN_TEST_MODULE) conformance.run $(ON_TEST_DRIVER)

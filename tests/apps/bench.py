@@ -6,9 +6,10 @@ import dataclasses
 import re
 import statistics
 
+from harness.hosts import Linux
+
 from apps.report import Outcome
 from apps.twins import Test, Twins, judge
-from harness.hosts import Linux
 
 ROUNDS = 3
 

@@ -104,9 +104,8 @@ class Bench:
                 server.close()
 
     def print_table(self) -> None:
-        print(
-            f"| Work | Linux | {self.hosts['Wine'].name} | Ratio | Difference | Also |\n|---|---|---|---|---|---|"
-        )
+        print(f"| Work | Linux | {self.hosts['Wine'].name} | Ratio | Difference | Also |")
+        print("|---" * 6 + "|")
         for (title, unit), sides in self.samples.items():
             native, wine = (statistics.median(sides[side]) for side in SIDES[:2])
             also = "; ".join(f"{side}: {summary(sides[side])}" for side in SIDES[2:] if side in sides)

@@ -4,6 +4,8 @@
 
 #include "driver.h"
 
+#define MAX_DEPTH 32
+
 struct stored_value
 {
     struct stored_value *next;
@@ -12,7 +14,7 @@ struct stored_value
 };
 
 static CUcontext primaries[MAX_DEVICES];
-static __thread CUcontext stack[32];
+static __thread CUcontext stack[MAX_DEPTH];
 static __thread size_t depth;
 
 static CUcontext new_context(CUdevice device)
@@ -124,7 +126,7 @@ CUresult cuCtxDestroy_v2(CUcontext context)
 
 CUresult cuCtxPushCurrent_v2(CUcontext context)
 {
-    REQUIRE(context && depth < ARRAY_SIZE(stack), CUDA_ERROR_INVALID_VALUE);
+    REQUIRE(context && depth < MAX_DEPTH, CUDA_ERROR_INVALID_VALUE);
     stack[depth++] = context;
     return CUDA_SUCCESS;
 }

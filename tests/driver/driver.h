@@ -31,7 +31,7 @@
 #define REQUIRE(condition, error)                                                                            \
     do                                                                                                       \
     {                                                                                                        \
-        if (!(condition)) return fail(error, __func__, #condition);                                          \
+        if (!(condition)) return log_failure(error, __func__, #condition), error;                            \
     } while (0)
 
 /* Holds the driver's one lock to the end of the block. Its exit handler takes the lock too. */
@@ -63,7 +63,7 @@ struct CUctx_st
 };
 
 /* logs.c */
-CUresult fail(CUresult error, const char *function, const char *expectation);
+void log_failure(CUresult error, const char *function, const char *expectation);
 CUresult not_modelled(const char *function);
 CUresult write_text_file(const char *path, const char *text);
 

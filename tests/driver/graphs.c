@@ -38,7 +38,7 @@ CUresult cuUserObjectCreate(CUuserObject *object, void *data, CUhostFn destroy, 
 
 CUresult cuUserObjectRelease(CUuserObject object, unsigned int count)
 {
-    if (object->references -= count) return CUDA_SUCCESS;
+    if (atomic_fetch_sub(&object->references, count) != count) return CUDA_SUCCESS;
     object->destroy(object->data);
     free(object);
     return CUDA_SUCCESS;

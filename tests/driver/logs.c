@@ -24,7 +24,7 @@ CUresult write_text_file(const char *path, const char *text)
     return CUDA_SUCCESS;
 }
 
-CUresult fail(CUresult error, const char *function, const char *expectation)
+void log_failure(CUresult error, const char *function, const char *expectation)
 {
     char message[sizeof(last_message)];
     const char *path = getenv("CUDA_LOG_FILE");
@@ -41,12 +41,12 @@ CUresult fail(CUresult error, const char *function, const char *expectation)
 
         if (listener) listener(listeners[i].data, CU_LOG_LEVEL_ERROR, message, strlen(message));
     }
-    return error;
 }
 
 CUresult not_modelled(const char *function)
 {
-    return fail(CUDA_ERROR_NOT_SUPPORTED, function, "a function that the test driver models");
+    log_failure(CUDA_ERROR_NOT_SUPPORTED, function, "a function that the test driver models");
+    return CUDA_ERROR_NOT_SUPPORTED;
 }
 
 CUresult cuLogsRegisterCallback(CUlogsCallback function, void *data, CUlogsCallbackHandle *handle)

@@ -43,7 +43,8 @@ static CUresult reject(CUresult error, struct options options, const char *messa
         if (options.names[i] == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES) size = &options.values[i];
     }
     if (log && size) *size = (void *)(size_t)snprintf(log, (size_t)*size, "%s", message);
-    return fail(error, "a loader", message);
+    log_failure(error, "a loader", message);
+    return error;
 }
 
 static CUresult check_options(struct options options)

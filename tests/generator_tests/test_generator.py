@@ -35,7 +35,7 @@ def rule(action, names, title="rule"):
     [
         ("typedef void (*fn)(int);", "fn f", "a function pointer (f)"),
         (
-            "struct b { union { int i; void (*g)(void); } u[2]; }; struct a { struct a *next; struct b *b; };",
+            "struct b { union { int i; void (*g)(void); } u[2]; };struct a { struct a *next; struct b *b; };",
             "struct a *a",
             "a function pointer (a.b.u.g)",
         ),

@@ -222,7 +222,7 @@ START_TEST(load)
     struct image image = read_image(path);
     CUresult (*const *table)(CUmodule *, const void *);
     CUresult result = CUDA_ERROR_UNKNOWN;
-    CUlibrary library;
+    CUlibrary library = NULL;
     CUmodule module;
 
     if (!start_cuda()) return;

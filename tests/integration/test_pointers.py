@@ -5,8 +5,9 @@ import re
 
 def test_each_kind_of_stale_pointer_is_named(probe):
     run = probe("stale_pointers", NVCUDA_CHECK="On")
+    freer = run.shown["freeing thread"]
     for expected in (
-        rf"cuMemcpyHtoD_v2 .* was freed: the device block of 4194304 .* s ago, on thread {run.shown['freeing thread']}",
+        rf"cuMemcpyHtoD_v2 .* was freed: the device block of 4194304 .* s ago, on thread {freer}",
         r"cuMemcpyDtoH_v2 .* from a destroyed context: the device block of 6291456",
         r"cuMemsetD32_v2 .* runs 8 bytes past the end of the device block of 2097152",
         r"cuMemsetD8_v2 .* is a host address",

@@ -61,7 +61,8 @@ def test_warn_shows_only_failures(probe):
 
 def test_lines_of_threads_never_mix(probe):
     lines = [line for line in probe("threads", 1000, WINEDEBUG=TRACE).stderr.splitlines() if "cu" in line]
-    form = r"[0-9a-f]{4}:(trace:nvcuda:cuDriverGetVersion \(driverVersion=0x\w+\)|ret \w+ = CUDA_SUCCESS, \*\w+=\d+)"
+    entry = r"trace:nvcuda:cuDriverGetVersion \(driverVersion=0x\w+\)"
+    form = rf"[0-9a-f]{{4}}:({entry}|ret \w+ = CUDA_SUCCESS, \*\w+=\d+)"
     assert len(lines) == 16000
     assert all(re.fullmatch(form, line) for line in lines)
 

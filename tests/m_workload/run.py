@@ -10,7 +10,6 @@ from apps.bench import bench
 from apps.report import Outcome, add_name_options, choose, report
 from apps.twins import Test, add_twin_options, open_twins
 
-
 from m_workload.memory_limit import memory_limit
 from m_workload.scenarios import GIB, VARIABLE, scenarios
 

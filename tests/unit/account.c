@@ -69,7 +69,7 @@ static void churn(atomic_ullong *held, atomic_int *excesses)
         uint64_t bytes = (next_random() % 40 + 1) * MIB;
 
         if (!reserve(&account, bytes)) continue;
-        if ((*held += bytes) > LIMIT) ++*excesses;
+        if (atomic_fetch_add(held, bytes) + bytes > LIMIT) ++*excesses;
         *held -= bytes;
         account_release(&account, bytes);
     }

@@ -47,7 +47,7 @@ static const char *masked(char *log)
     for (char *rest = log; (found = strstr(rest, "/" FILE_NAME));)
     {
         for (rest = found; rest > log && !strchr(" '\n", rest[-1]);) rest--;
-        memmove(rest, found + 1, strlen(found));
+        memmove(rest, found + 1, strlen(found + 1) + 1);
     }
     for (char *rest = log; (found = strstr(rest, " ms")); rest += 3)
     {

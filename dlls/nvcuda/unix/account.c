@@ -213,5 +213,9 @@ bool account_reserve(struct account *account, uint64_t bytes, uint64_t limit, ui
 
 void account_release(struct account *account, uint64_t bytes)
 {
-    set_own_pages(account, account->own_pages - pages_in(bytes));
+    account->own_pages -= pages_in(bytes);
+    /* Unlike a claim, this needs no fence. */
+    if (account->file)
+        atomic_store_explicit(&account->file->slots[account->slot].pages, account->own_pages,
+                              memory_order_release);
 }

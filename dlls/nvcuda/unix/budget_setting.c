@@ -42,15 +42,13 @@ static uint64_t unit_size(const char *unit)
 bool parse_budget(const char *text, uint64_t memory, uint64_t *bytes)
 {
     long double number;
-    const char *unit;
+    const char *unit = read_number(text, &number);
 
     if (!strcasecmp(text, "none"))
         number = NO_BUDGET;
-    else if (!(unit = read_number(text, &number)))
-        return false;
-    else if (!strcmp(unit, "%") && number <= 100)
+    else if (unit && !strcmp(unit, "%") && number <= 100)
         number = number * memory / 100;
-    else if (!unit_size(unit) || (number *= unit_size(unit)) >= NO_BUDGET)
+    else if (!unit || !unit_size(unit) || (number *= unit_size(unit)) >= NO_BUDGET)
         return false;
     *bytes = (uint64_t)number;
     return true;

@@ -26,11 +26,13 @@ struct ticket;
 /* All zeroes is an empty queue. */
 struct queue
 {
+    /* What is written for every ticket has a cache line of its own. */
+    _Alignas(64) struct doorbell bell;
+    atomic_uint spinners;
+    char rest_of_line[52];
     struct ticket *_Atomic tickets; /* reused and never freed: one for each poster that waited at once */
     atomic_bool closed;
     atomic_int awake; /* workers that spin or work */
-    _Alignas(64) struct doorbell bell;
-    atomic_uint spinners;
 };
 
 /* Returns when a worker has finished the work, which it may have changed. False if the queue was closed

@@ -7,7 +7,13 @@
 
 #ifdef _WIN32
 #include <windows.h>
+#endif
+
+/* mingw's plain printf means Microsoft's formats. */
+#ifndef __clang__
 #define WINETEST_PRINTF(string, first) __attribute__((format(gnu_printf, string, first)))
+#elif defined(_WIN32)
+#define WINETEST_PRINTF(string, first)
 #else
 #define WINETEST_PRINTF(string, first) __attribute__((format(printf, string, first)))
 #endif
