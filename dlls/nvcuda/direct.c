@@ -25,10 +25,10 @@ static void install_handler(void)
         AddVectoredExceptionHandler(TRUE, catch_driver_fault);
 }
 
-NTSTATUS call_direct(enum unix_service service, void *params)
+NTSTATUS call_direct(struct call *call)
 {
     install_handler();
-    return unixlib.direct->call(service, params);
+    return unixlib.direct->call(call);
 }
 
 NTSTATUS call_while_exiting(struct call *call)

@@ -12,7 +12,7 @@
 /* Never held across a driver call, which may block or call back. */
 static CRITICAL_SECTION lock = STATIC_CRITICAL_SECTION;
 static struct block_table blocks; /* the tag is a serial number */
-static uint32_t last_serial;
+static volatile uint32_t last_serial;
 static uint64_t limit;
 
 static void open_budget(void)
@@ -34,7 +34,7 @@ static void open_budget(void)
     free(wide);
 }
 
-static bool try_reserve(struct pinned_params *params)
+static bool try_reserve(uint64_t bytes, uint64_t *in_use)
 {
     static bool opened;
     bool granted;
@@ -42,24 +42,22 @@ static bool try_reserve(struct pinned_params *params)
     EnterCriticalSection(&lock);
     if (!opened) open_budget();
     opened = true;
-    /* Direct, since two more trips through the dispatcher would add 5% to a quick allocation. */
-    granted = call_direct(unix_reserve_pinned, params) != STATUS_QUOTA_EXCEEDED;
+    granted = unixlib.direct->reserve_pinned(bytes, in_use);
     LeaveCriticalSection(&lock);
     return granted;
 }
 
+/* Needs the lock. */
 static void release(uint64_t bytes)
 {
-    if (!bytes) return;
-    EnterCriticalSection(&lock);
-    call_direct(unix_release_pinned, &(struct pinned_params){.bytes = bytes});
-    LeaveCriticalSection(&lock);
+    if (bytes) unixlib.direct->release_pinned(bytes);
 }
 
+/* With no address, the reservation is returned. */
 static void remember(uint64_t address, uint64_t bytes)
 {
     EnterCriticalSection(&lock);
-    /* A block still listed here went with a context that another thread is just ending. */
+    /* A block still listed here has just been freed by another thread. */
     release(block_table_take(&blocks, address).size);
     if (!address || !block_table_add(&blocks, (struct block){address, bytes, ++last_serial})) release(bytes);
     LeaveCriticalSection(&lock);
@@ -91,38 +89,35 @@ void return_vanished_pinned_memory(void)
 /* The address is read after the call, which may be what stores it. */
 static CUresult pin(struct call *call, void *const *address, uint64_t bytes)
 {
-    struct pinned_params params = {.bytes = bytes};
+    uint64_t in_use = 0;
     CUresult result;
 
     if (!address || !bytes || !driver_is_open()) return forward(call);
-    if (!try_reserve(&params))
+    if (!try_reserve(bytes, &in_use))
     {
         ERR("%s of %.1f MiB refused: %.1f MiB of the pinned-memory budget of %.1f MiB are in use. Set "
             "NVCUDA_PINNED_LIMIT to a size, a percentage or none to change it",
-            functions[call->id].name, bytes / MIB, params.in_use / MIB, limit / MIB);
+            functions[call->id].name, bytes / MIB, in_use / MIB, limit / MIB);
         return CUDA_ERROR_OUT_OF_MEMORY;
     }
-    if ((result = forward(call)))
-        release(bytes);
-    else
-        remember((uintptr_t)*address, bytes);
+    result = forward(call);
+    remember(result ? 0 : (uintptr_t)*address, bytes);
     return result;
 }
 
 static CUresult unpin(struct call *call, const void *address)
 {
-    struct block block;
-    CUresult result;
+    uint32_t serial_before = last_serial;
+    CUresult result = forward(call);
+    const struct block *block;
 
-    /* Unlist it first: once it is free, another thread may be given the same address. */
+    if (result) return result;
     EnterCriticalSection(&lock);
-    block = block_table_take(&blocks, (uintptr_t)address);
+    /* Another thread may already have been given the same address, and then has unlisted the old block. */
+    if ((block = block_table_find(&blocks, (uintptr_t)address)) &&
+        last_serial - block->tag >= last_serial - serial_before)
+        release(block_table_take(&blocks, (uintptr_t)address).size);
     LeaveCriticalSection(&lock);
-
-    if ((result = forward(call)) && block.address)
-        remember(block.address, block.size);
-    else
-        release(block.size);
     return result;
 }
 

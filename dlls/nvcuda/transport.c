@@ -36,7 +36,7 @@ static NTSTATUS route_by_thread(uint64_t handle, UNUSED unsigned int code, void 
 
 static NTSTATUS route_direct(UNUSED uint64_t handle, UNUSED unsigned int code, void *call)
 {
-    return call_direct(unix_call_for_thread, call);
+    return call_direct(call);
 }
 
 static NTSTATUS route_closed(UNUSED uint64_t handle, UNUSED unsigned int code, UNUSED void *call)
@@ -99,7 +99,7 @@ bool holds_loader_lock(void)
 static NTSTATUS route_keeping_thread(struct call *call)
 {
     if (!driver_is_open()) return route_closed(0, 0, call);
-    return RtlDllShutdownInProgress() ? call_while_exiting(call) : call_direct(unix_call_for_thread, call);
+    return RtlDllShutdownInProgress() ? call_while_exiting(call) : call_direct(call);
 }
 
 NTSTATUS route_beside_loader(struct call *call)

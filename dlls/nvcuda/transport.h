@@ -31,7 +31,7 @@ void route_calls_by_thread(void);
 void route_calls_directly(void);
 
 /* direct.c */
-NTSTATUS call_direct(enum unix_service service, void *params);
+NTSTATUS call_direct(struct call *call);
 NTSTATUS call_while_exiting(struct call *call);
 
 static inline __attribute__((always_inline)) CUresult forward(struct call *call)

@@ -21,8 +21,6 @@
     X(find_code)                                                                                             \
     X(measure_mapping)                                                                                       \
     X(open_budget)                                                                                           \
-    X(reserve_pinned)                                                                                        \
-    X(release_pinned)                                                                                        \
     X(close_descriptor)                                                                                      \
     X(disassemble)
 
@@ -55,10 +53,13 @@ struct callback
 /* Entry points that the PE side calls on its own stack, without Wine's dispatcher. */
 struct direct_entries
 {
-    int32_t(MS_ABI *call)(enum unix_service service, void *params);
+    int32_t(MS_ABI *call)(struct call *call);
     int32_t(MS_ABI *call_while_exiting)(struct call *call);
     bool(MS_ABI *is_in_driver)(void);
     void(MS_ABI *abandon_call)(int32_t status);
+    /* Two more trips through the dispatcher would add over 5% to a quick pinned allocation. */
+    bool(MS_ABI *reserve_pinned)(uint64_t bytes, uint64_t *in_use);
+    void(MS_ABI *release_pinned)(uint64_t bytes);
 };
 
 struct attach_params
@@ -116,12 +117,6 @@ struct open_budget_params
     uint64_t limit;
     bool bad_setting;
     char account_error[256];
-};
-
-struct pinned_params
-{
-    uint64_t bytes;
-    uint64_t in_use; /* out, when a reservation is refused */
 };
 
 struct disassemble_params

@@ -11,7 +11,7 @@ from harness.hosts import Linux
 from apps.report import Outcome
 from apps.twins import Test, Twins, judge
 
-ROUNDS = 3
+ROUNDS = 7
 
 
 def bench(twins: Twins, native: Linux, test: Test, repeats: int) -> Outcome:

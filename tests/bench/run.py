@@ -60,7 +60,7 @@ class Bench:
     def measure(self, servers: dict[str, Server], row: Row) -> None:
         sides = [*SIDES[:2], *row.extra_sides]
         for batch in range(self.args.batches + 1):
-            for side in sides if batch % 2 else reversed(sides):
+            for side in sides:  # no side ever follows itself, which would find the GPU warm
                 value = (servers[side].cpu_ns if row.cpu_time else servers[side].time_ns)(
                     row.workload, row.operations
                 )

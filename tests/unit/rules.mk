@@ -1,7 +1,8 @@
 # The Check tests under AddressSanitizer, and the queue's under ThreadSanitizer too.
 
 UNIT_SOURCES = $(wildcard $(srcdir)/tests/unit/*.c) $(addprefix $(DLL_DIR)/,block_table.c aids/image.c \
-    unix/account.c unix/budget_setting.c unix/environment.c unix/memory_limit.c unix/queue.c)
+    unix/account.c unix/budget_setting.c unix/environment.c unix/memory_limit.c unix/process_state.c \
+    unix/queue.c)
 
 obj/unit/%: $(UNIT_SOURCES) $(wildcard $(DLL_DIR)/unix/*.h $(DLL_DIR)/*.h) | $(GENERATED)
 	@mkdir -p $(@D)

@@ -57,6 +57,28 @@ static void test_frees(void)
     expect_room(BUDGET, "after the frees");
 }
 
+static void pin_and_unpin(UNUSED void *data)
+{
+    void *block = NULL;
+
+    CHECK(cuCtxSetCurrent(context));
+    for (int i = 0; i < 500; i++)
+    {
+        CHECK(cuMemHostAlloc(&block, 4096, 0));
+        CHECK(cuMemFreeHost(block));
+    }
+}
+
+/* The threads keep getting each other's addresses. */
+static void test_threads(void)
+{
+    void *threads[RACERS];
+
+    for (int i = 0; i < RACERS; i++) threads[i] = start_thread(pin_and_unpin, NULL, 0);
+    for (int i = 0; i < RACERS; i++) join_thread(threads[i]);
+    expect_room(BUDGET, "after racing threads");
+}
+
 static void test_context_ends(void)
 {
     static _Alignas(4096) char own[MIB];
@@ -119,7 +141,7 @@ static void pin_until_refused(void)
 static void test_processes(void)
 {
     struct race *race = map_race();
-    void *children[RACERS], *block;
+    void *children[RACERS];
 
     for (int i = 0; i < RACERS; i++) children[i] = start_child("racer", "");
     ok(wait_for(&race->ready, RACERS), "the children did not start\n");
@@ -131,10 +153,6 @@ static void test_processes(void)
     for (int i = 0; i < RACERS / 2; i++) TerminateProcess(children[i], 0);
     race->stop++;
     for (int i = 0; i < RACERS; i++) finish_child(children[i]);
-    /* Wine reports a process as ended before Linux has finished with it. */
-    for (int waited = 0; waited < 100 && (cuMemHostAlloc(&block, BUDGET, 0) || cuMemFreeHost(block));
-         waited++)
-        sleep_ms(100);
     expect_room(BUDGET, "after the children ended");
 }
 #endif
@@ -152,5 +170,6 @@ START_TEST(pinned)
     test_processes();
 #endif
     test_frees();
+    test_threads();
     test_context_ends();
 }

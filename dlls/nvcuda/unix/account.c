@@ -19,18 +19,23 @@
 #include "budget.h"
 
 #define PAGE_BYTES 4096
-#define SLOTS 4095
+#define SLOTS 2047
 #define MAX_NAMES 10000
 #define MUTEX_OFFSET 0
+#define POLL_MS 2
+#define GRACE_MS 100
+#define TEARDOWN_MS 20000
 /* Even with no budget: a wild size must not crowd out other processes while the driver rejects it. */
 #define MAX_BYTES (1ull << 46)
 
 struct account_file
 {
-    _Alignas(16) atomic_uint slots_used;
-    _Alignas(16) struct
+    atomic_uint slots_used;
+    struct
     {
-        _Atomic uint64_t group, pages;
+        _Alignas(32) _Atomic uint64_t group;
+        _Atomic uint64_t pages;
+        atomic_int pid, exiting;
     } slots[SLOTS];
 };
 
@@ -97,6 +102,8 @@ static bool take_slot(struct account *account)
         if (errno != EAGAIN || ++account->slot == SLOTS) return false;
     file->slots[account->slot].pages = 0;
     file->slots[account->slot].group = account->group;
+    file->slots[account->slot].pid = getpid();
+    file->slots[account->slot].exiting = false;
     file->slots[account->slot].pages = account->own_pages;
     for (used = file->slots_used; used <= account->slot;)
         atomic_compare_exchange_weak(&file->slots_used, &used, account->slot + 1);
@@ -209,6 +216,38 @@ bool account_reserve(struct account *account, uint64_t bytes, uint64_t limit, ui
     }
     if (!granted) *in_use = pages_in_use(account) * PAGE_BYTES;
     return granted;
+}
+
+static bool holder_is_ending(const struct account *account)
+{
+    for (unsigned int slot = 0; account->file && slot < slots_used(account->file); slot++)
+    {
+        if (slot == account->slot || account->file->slots[slot].group != account->group ||
+            !account->file->slots[slot].pages)
+            continue;
+        if (account->file->slots[slot].exiting || process_is_dying(account->file->slots[slot].pid))
+            return true;
+    }
+    return false;
+}
+
+/* Wine reports a process as ended just before Linux starts on it, and unpinning its memory takes seconds.
+ * M pins again as soon as its testers are reported. */
+bool account_reserve_after_exits(struct account *account, uint64_t bytes, uint64_t limit, uint64_t *in_use)
+{
+    if (bytes > MAX_BYTES || account->own_pages + pages_in(bytes) > limit / PAGE_BYTES) return false;
+    for (int waited = 0, quiet = 0; waited < TEARDOWN_MS && quiet < GRACE_MS; waited += POLL_MS)
+    {
+        quiet = holder_is_ending(account) ? 0 : quiet + POLL_MS;
+        usleep(POLL_MS * 1000);
+        if (account_reserve(account, bytes, limit, in_use)) return true;
+    }
+    return false;
+}
+
+void account_announce_exit(struct account *account)
+{
+    if (account->file) account->file->slots[account->slot].exiting = true;
 }
 
 void account_release(struct account *account, uint64_t bytes)

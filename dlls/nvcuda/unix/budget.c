@@ -28,16 +28,18 @@ NTSTATUS service_open_budget(void *args)
     return STATUS_SUCCESS;
 }
 
-NTSTATUS service_reserve_pinned(void *args)
+bool reserve_pinned(uint64_t bytes, uint64_t *in_use)
 {
-    struct pinned_params *params = args;
-
-    return account_reserve(&account, params->bytes, limit, &params->in_use) ? STATUS_SUCCESS
-                                                                            : STATUS_QUOTA_EXCEEDED;
+    return account_reserve(&account, bytes, limit, in_use) ||
+           account_reserve_after_exits(&account, bytes, limit, in_use);
 }
 
-NTSTATUS service_release_pinned(void *args)
+void release_pinned(uint64_t bytes)
 {
-    account_release(&account, ((struct pinned_params *)args)->bytes);
-    return STATUS_SUCCESS;
+    account_release(&account, bytes);
+}
+
+void leave_budget(void)
+{
+    account_announce_exit(&account);
 }

@@ -36,6 +36,13 @@ struct account
 /* On failure errno says why, and the account works unshared. */
 bool account_open(struct account *account, const char *folder, uint64_t group);
 bool account_reserve(struct account *account, uint64_t bytes, uint64_t limit, uint64_t *in_use);
+/* Waits for the memory of processes that are ending. */
+bool account_reserve_after_exits(struct account *account, uint64_t bytes, uint64_t limit, uint64_t *in_use);
 void account_release(struct account *account, uint64_t bytes);
+void account_announce_exit(struct account *account);
+
+/* process_state.c */
+/* True from when the kernel starts to tear the process down until it is reaped. */
+bool process_is_dying(int pid);
 
 #endif

@@ -15,14 +15,14 @@ void(MS_ABI *run_windows_callback)(struct callback *callback);
 /* Set only while driver code is what runs on this thread's Windows stack. */
 static __thread struct direct_frame *volatile current_frame;
 
-int32_t call_direct(enum unix_service service, void *params)
+int32_t call_direct(struct call *call)
 {
     struct direct_frame frame;
 
     if (!sigsetjmp(frame.escape, 0))
     {
         current_frame = &frame;
-        frame.status = __wine_unix_call_funcs[service](params);
+        frame.status = service_call_for_thread(call);
     }
     current_frame = NULL;
     return frame.status;

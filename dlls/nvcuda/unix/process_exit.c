@@ -45,7 +45,7 @@ int32_t call_while_exiting(struct call *call)
 
     queue_close(&callback_queue);
     set_deadline(CALL_DEADLINE_MS);
-    status = call_direct(unix_call_for_thread, call);
+    status = call_direct(call);
     set_deadline(0);
     return status;
 }
@@ -68,6 +68,7 @@ static void limit_clean_up(int status, UNUSED void *argument)
 NTSTATUS service_detach(UNUSED void *args)
 {
     queue_close(&callback_queue);
+    leave_budget();
     on_exit(limit_clean_up, NULL);
     return STATUS_SUCCESS;
 }

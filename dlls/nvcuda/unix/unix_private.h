@@ -35,11 +35,16 @@ uint64_t deliver_callback(uint64_t a0, uint64_t a1, uint64_t a2, uint64_t a3, ui
 
 /* direct.c */
 extern void(MS_ABI *run_windows_callback)(struct callback *callback);
-OUT_OF_LINE int32_t call_direct(enum unix_service service, void *params);
+OUT_OF_LINE int32_t call_direct(struct call *call);
 OUT_OF_LINE bool is_in_direct_call(void);
 OUT_OF_LINE void abandon_direct_call(int32_t status);
 /* Runs the callback here if this thread is in a direct call. */
 bool run_on_calling_thread(struct callback *callback);
+
+/* budget.c */
+OUT_OF_LINE bool reserve_pinned(uint64_t bytes, uint64_t *in_use);
+OUT_OF_LINE void release_pinned(uint64_t bytes);
+void leave_budget(void);
 
 /* process_exit.c */
 OUT_OF_LINE int32_t call_while_exiting(struct call *call);

@@ -19,9 +19,9 @@ NTSTATUS service_identify(void *args)
 
 /* Functions with the Windows convention only pass the call on. When one reads a thread-local variable
  * itself, GCC forgets that __tls_get_addr() clobbers registers that Windows code expects to keep. */
-static int32_t MS_ABI enter_call(enum unix_service service, void *params)
+static int32_t MS_ABI enter_call(struct call *call)
 {
-    return call_direct(service, params);
+    return call_direct(call);
 }
 
 static int32_t MS_ABI enter_call_while_exiting(struct call *call)
@@ -39,10 +39,21 @@ static void MS_ABI enter_abandon_call(int32_t status)
     abandon_direct_call(status);
 }
 
+static bool MS_ABI enter_reserve_pinned(uint64_t bytes, uint64_t *in_use)
+{
+    return reserve_pinned(bytes, in_use);
+}
+
+static void MS_ABI enter_release_pinned(uint64_t bytes)
+{
+    release_pinned(bytes);
+}
+
 NTSTATUS service_attach(void *args)
 {
-    static const struct direct_entries direct = {enter_call, enter_call_while_exiting, enter_is_in_driver,
-                                                 enter_abandon_call};
+    static const struct direct_entries direct = {enter_call,           enter_call_while_exiting,
+                                                 enter_is_in_driver,   enter_abandon_call,
+                                                 enter_reserve_pinned, enter_release_pinned};
     struct attach_params *params = args;
 
     run_windows_callback = params->run_callback;
