@@ -32,7 +32,8 @@ def preprocess(cpp: list[str], header: Path) -> str:
         run = subprocess.run([*cpp, *WINDOWS_OPTIONS, "-I", system, str(header)], stdout=subprocess.PIPE)
     if run.returncode:
         raise GenerationError(f"cannot preprocess {header}")
-    return run.stdout.decode()
+    # pycparser 2 accepts _Alignas only behind a typedef name.
+    return re.sub(r"(_Alignas\(\w+\))(\s+(?:#.*\s+)*\w+)(?=\s+\w+\s*[\[;])", r"\2 \1", run.stdout.decode())
 
 
 def read_function(node: Any, types: TypeReader) -> Function:
