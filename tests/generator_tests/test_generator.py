@@ -100,7 +100,7 @@ def test_bit_fields_stop_generation(generate):
 @pytest.mark.parametrize(("member", "agrees"), [("size_t", True), ("long", False)])
 def test_the_layout_assertions_catch_what_linux_lays_out_otherwise(generate, tmp_path, member, agrees):
     api, _ = generate(
-        f"typedef struct {{ char a[2 * sizeof(short)]; union {{ {member} b; }}; _Alignas(32) size_t c; }} CUmix;"
+        f"typedef struct {{ char a[sizeof(int)]; union {{ {member} b; }}; _Alignas(32) size_t c; }} CUmix;"
     )
     source = emit_layout.assertions(api).replace("nvcuda/cuda_api.h", str(tmp_path / "api.h"))
     compiled = subprocess.run(

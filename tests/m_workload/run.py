@@ -39,7 +39,7 @@ def main() -> int:
         help="where pinning with no budget ends (default and maximum: 60%% of RAM or of the cgroup's limit)",
     )
     parser.add_argument("--bench", action="store_true", help="time the compute steps on both sides")
-    parser.add_argument("--repeats", type=positive, default=15, help="timed passes in each process of --bench")
+    parser.add_argument("--repeats", type=positive, default=15, help="timed passes in a process of --bench")
     args = parser.parse_args()
     if args.bench and args.test_driver:
         parser.error("--bench needs a GPU")
