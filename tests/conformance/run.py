@@ -15,8 +15,8 @@ RECORDED_VERSION = 13000
 OLD_VERSIONS = (10000, 11040)
 # What the newer functions are tested in; the other subtests would only repeat themselves.
 NEWER_SUBTESTS = ("callback", "graph", "hook", "proc_address")
-# As the reporter of Wine bug 55011 starts M.
-LARGE_STACK = ("sh", "-c", 'ulimit -s 655360 && exec "$@"', "sh")
+# The stack is as the reporter of Wine bug 55011 starts M. With few descriptors, a leak runs out of them.
+ULIMITS = {"thread": "-s 655360", "shareable": "-n 1000"}
 
 
 def test_driver(build: Path, version: int | None) -> dict[str, str]:
@@ -55,9 +55,10 @@ class Comparison:
     def compare(self, wine: Linux, label: str, subtests: list[str], env: Mapping[str, str]) -> None:
         for subtest in subtests:
             expected = self.native_run(label, subtest, env).observations
-            run = wine.run(
-                self.program, subtest, env=env, launcher=LARGE_STACK if subtest == "thread" else ()
+            limited = (
+                ("sh", "-c", f'ulimit {ULIMITS[subtest]} && exec "$@"', "sh") if subtest in ULIMITS else ()
             )
+            run = wine.run(self.program, subtest, env=env, launcher=limited)
             self.tally.record_run(
                 f"{subtest} on {wine.name}, {label}", run, differences(expected, run.observations)
             )
