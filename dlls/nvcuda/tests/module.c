@@ -194,7 +194,7 @@ START_TEST(module)
     OBSERVE("NULL image", cuModuleLoadData(&module, NULL));
     free((void *)noted.data);
 #ifdef _WIN32
-    /* Driver 580 reads past the end of this file, which kills a Linux program. */
+    /* Driver 580 faults on this file, which kills a Linux program. */
     write_file(FILE_NAME, kernels_cubin(false).data, kernels_cubin(false).size / 2);
     ok(cuModuleLoad(&module, FILE_NAME), "half a cubin loaded\n");
     remove(FILE_NAME);
