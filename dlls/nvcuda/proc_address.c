@@ -128,7 +128,6 @@ CUresult wrap_cuGetProcAddress_v2(query *params)
 
 CUresult wrap_cuGetProcAddress(struct cuGetProcAddress_params *params)
 {
-    /* The older block is a prefix of the newer one. */
     return wrap_cuGetProcAddress_v2(
         &(query){params->call, params->symbol, params->pfn, params->cudaVersion, params->flags, NULL});
 }

@@ -10,7 +10,6 @@
 
 #define MEMORY_WINE_LOAD_UNIXLIB 1000
 #define MEMORY_WINE_LOAD_UNIXLIB_BY_NAME 1002
-#define MAX_NT_PATH 32768
 
 uint64_t unixlib_handle;
 struct attach_params unixlib;

@@ -13,6 +13,7 @@
 #include <stdint.h>
 
 #define CP_UNIXCP 65010
+#define MAX_NT_PATH 32768
 
 struct wine_debug_channel
 {

@@ -16,6 +16,8 @@ from .prefix import Prefix
 from .wine_build import wine_inf
 from .wineserver import find_server
 
+RUN_SECONDS = 60
+
 
 @dataclass(frozen=True)
 class Wine:
@@ -28,23 +30,23 @@ class Wine:
             environment.pop(name, None)
         return {**environment, **(extra or {})}
 
-    def run(
-        self, *args: str, env: Mapping[str, str] | None = None, timeout: float = 60
-    ) -> subprocess.CompletedProcess[str]:
+    def run(self, *args: str) -> subprocess.CompletedProcess[str]:
         command = [str(self.program), *args]
         # Files, since Wine's services would inherit a pipe and hold it open.
         with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
             try:
                 status = subprocess.call(
                     command,
-                    env=self.environment(env),
+                    env=self.environment(),
                     stdin=subprocess.DEVNULL,
                     stdout=out,
                     stderr=err,
-                    timeout=timeout,
+                    timeout=RUN_SECONDS,
                 )
             except subprocess.TimeoutExpired:
-                raise SetupError(f"{self.program} did not finish {args[0]} in {timeout:g} seconds") from None
+                raise SetupError(
+                    f"{self.program} did not finish {args[0]} in {RUN_SECONDS} seconds"
+                ) from None
             out.seek(0)
             err.seek(0)
             stdout, stderr = (file.read().decode(errors="replace") for file in (out, err))

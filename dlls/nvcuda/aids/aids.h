@@ -8,11 +8,14 @@
 #include "block_table.h"
 
 /* watch.c */
-/* NOT_READY is an answer, and what a private slot returns need not be a CUresult at all. */
+/* What a private slot returns need not be a CUresult at all. */
+bool returns_curesult(const struct call *call);
+/* NOT_READY is an answer. */
 bool is_failure(const struct call *call, CUresult result);
 const char *result_name(CUresult result);
 
 /* arguments.c */
+size_t readable_bytes(const void *data);
 uint64_t read_integer(const void *address, size_t size);
 uint64_t argument_value(const struct call *call, const struct param_info *param);
 /* The argument with that name, or the fallback. */

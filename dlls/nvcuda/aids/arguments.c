@@ -6,6 +6,13 @@
 
 #include "tables/tables.h"
 
+size_t readable_bytes(const void *data)
+{
+    struct measure_mapping_params params = {.address = (uintptr_t)data};
+
+    return unix_call(unix_measure_mapping, &params) ? 0 : params.readable;
+}
+
 uint64_t read_integer(const void *address, size_t size)
 {
     uint64_t value = 0;

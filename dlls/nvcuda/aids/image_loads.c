@@ -6,11 +6,12 @@
 
 #include "tables/tables.h"
 
-static bool saving, has_jit_setting;
+static bool has_jit_setting;
 
 bool image_loads_attach(void)
 {
-    saving = saved_images_attach();
+    bool saving = saved_images_attach();
+
     has_jit_setting = jit_options_attach();
     return saving || has_jit_setting;
 }

@@ -26,6 +26,7 @@ const void *loadable_image(struct image *image);
 
 /* image_report.c */
 bool gpu_architecture(unsigned int *architecture);
+bool fits_gpu(const struct image_target *target, unsigned int gpu);
 void report_bad_image(const struct call *call, struct image *image, bool has_jit_log);
 void report_jit_log(const char *log, size_t size);
 

@@ -20,6 +20,12 @@ bool gpu_architecture(unsigned int *architecture)
     return true;
 }
 
+/* PTX serves any later GPU, machine code only those of its own major version. */
+bool fits_gpu(const struct image_target *target, unsigned int gpu)
+{
+    return target->architecture <= gpu && (target->ptx_version || target->architecture / 10 == gpu / 10);
+}
+
 /* CUDA 11.0 has PTX 7.0, and the two mostly count on together. */
 static unsigned int newest_ptx(int cuda_version)
 {
@@ -59,8 +65,7 @@ static void add_fit(struct line *line, const struct image_info *info)
     for (const struct image_target *target = info->targets; target < info->targets + info->target_count;
          target++)
     {
-        if (target->architecture > gpu || (!target->ptx_version && target->architecture / 10 != gpu / 10))
-            continue;
+        if (!fits_gpu(target, gpu)) continue;
         has_code_for_gpu = true;
         driver_reads_it |= target->ptx_version <= ptx;
     }

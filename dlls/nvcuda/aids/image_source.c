@@ -13,13 +13,6 @@ struct fatbin_wrapper
     const void *fatbin;
 };
 
-static size_t readable_bytes(const void *data)
-{
-    struct measure_mapping_params params = {.address = (uintptr_t)data};
-
-    return unix_call(unix_measure_mapping, &params) ? 0 : params.readable;
-}
-
 struct image image_in_memory(const void *data, size_t size)
 {
     size_t available = readable_bytes(data);

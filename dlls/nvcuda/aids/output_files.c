@@ -6,8 +6,6 @@
 
 #include "aids.h"
 
-#define MAX_NT_PATH 32768
-
 static const char *quoted_wide(struct line *storage, const WCHAR *text)
 {
     char *bytes = narrow(CP_UTF8, text);

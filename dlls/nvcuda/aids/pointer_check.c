@@ -68,9 +68,7 @@ static const struct freed_block *find_freed(uint64_t address)
 
 static bool is_host_address(uint64_t address)
 {
-    struct measure_mapping_params params = {.address = address};
-
-    return !unix_call(unix_measure_mapping, &params) && params.readable;
+    return readable_bytes((const void *)address) != 0;
 }
 
 /* The driver knows blocks that we do not follow, such as a module's variables. */
@@ -94,9 +92,11 @@ static void describe_live(struct line *line, const struct block *block, const st
 {
     uint64_t room = block->address + block->size - use->address;
 
-    if (use->length > room) line_add(line, "runs %llu bytes ", use->length - room);
     if (use->length > room)
+    {
+        line_add(line, "runs %llu bytes ", use->length - room);
         add_block(line, "past the end of", block);
+    }
     else
         add_block(line,
                   use->length || use->address == block->address ? "is valid, in" : "is not the start of",

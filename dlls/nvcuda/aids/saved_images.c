@@ -84,8 +84,7 @@ static bool needs_jit(const struct image_info *info)
     for (const struct image_target *target = info->targets; target < info->targets + info->target_count;
          target++)
     {
-        if (!target->ptx_version && target->architecture <= gpu && target->architecture / 10 == gpu / 10)
-            return false;
+        if (!target->ptx_version && fits_gpu(target, gpu)) return false;
         has_ptx |= target->ptx_version;
     }
     return has_ptx;

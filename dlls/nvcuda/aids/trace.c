@@ -59,7 +59,7 @@ static void add_result(struct line *line, const struct call *call, CUresult resu
 {
     const char *name = enum_name(CUresult_names, result);
 
-    if (name && (call->id != call_private_slot || handles_image(call)))
+    if (name && returns_curesult(call))
         line_add(line, " = %s", name);
     else
         line_add(line, " = %u", result);

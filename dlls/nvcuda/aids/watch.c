@@ -14,9 +14,14 @@ const char *result_name(CUresult result)
     return name ? name : "an unknown result";
 }
 
+bool returns_curesult(const struct call *call)
+{
+    return call->id != call_private_slot || handles_image(call);
+}
+
 bool is_failure(const struct call *call, CUresult result)
 {
-    return result && result != CUDA_ERROR_NOT_READY && (call->id != call_private_slot || handles_image(call));
+    return result && result != CUDA_ERROR_NOT_READY && returns_curesult(call);
 }
 
 void watch_attach(void)

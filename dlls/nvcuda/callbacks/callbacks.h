@@ -14,6 +14,10 @@ CUresult use_stub(void *function, callback_adapter adapter);
 /* The reverse; any other value stays. */
 void restore_function(void *function);
 
+/* carriers.c */
+/* Forwards a call during which the driver calls the Windows function at *function, on this thread. */
+CUresult call_with_callback(struct call *call, void *function);
+
 /* workers.c */
 /* As use_stub(), for a function that the driver may call on a thread of its own. */
 CUresult use_stub_with_worker(void *function, callback_adapter adapter);

@@ -23,7 +23,7 @@ static CUresult register_hook(struct call *call, void *function, callback_adapte
     return register_callback(call, function, adapter);
 }
 
-static CUresult call_with_callback(struct call *call, void *function)
+CUresult call_with_callback(struct call *call, void *function)
 {
     CUresult result = use_stub(function, NULL);
 

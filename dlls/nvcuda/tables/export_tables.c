@@ -40,9 +40,7 @@ static CUresult remove_context_storage(struct private_slot_params *params)
 
 static CUresult visit_module_functions(struct private_slot_params *params)
 {
-    CUresult result = use_stub(&params->args[2], NULL);
-
-    return result ? result : forward_direct(&params->call);
+    return call_with_callback(&params->call, &params->args[2]);
 }
 
 static const struct private_slot wrapped_slots[] = {
