@@ -6,9 +6,12 @@
 
 #define MIN_CAPACITY 64
 
+/* The low bits: by the high ones, taking blocks in table order would crowd the rest at each shrinking. */
 static size_t home(const struct block_table *table, uint64_t address)
 {
-    return (address * 0x9e3779b97f4a7c15ull) >> (64 - __builtin_ctzll(table->capacity));
+    uint64_t mixed = address * 0x9e3779b97f4a7c15ull;
+
+    return __builtin_bswap64((mixed ^ mixed >> 32) * 0x9e3779b97f4a7c15ull) & (table->capacity - 1);
 }
 
 static size_t next(const struct block_table *table, size_t index)

@@ -29,7 +29,36 @@ START_TEST(it_agrees_with_an_array_and_shrinks_again)
 }
 END_TEST
 
+static size_t longest_run(const struct block_table *table)
+{
+    size_t longest = 0;
+
+    for (size_t i = 0, run = 0; i < table->capacity; i++)
+        if ((run = table->entries[i].address ? run + 1 : 0) > longest) longest = run;
+    return longest;
+}
+
+/* As the end of a context does. Each search walks a run, so long ones would make that quadratic. */
+START_TEST(taking_blocks_in_its_own_order_does_not_crowd_it)
+{
+    static const uint64_t strides[] = {512, 4096, 2 * MIB};
+    struct block_table table = {0};
+    struct block *list;
+
+    for (uint64_t i = 1; i <= 100000; i++) block_table_add(&table, (struct block){i * strides[_i], 1, 0});
+    list = block_table_list(&table);
+    for (size_t i = 0; table.count; i++)
+    {
+        if (i % 2000 == 0) ck_assert_uint_lt(longest_run(&table), 200);
+        block_table_take(&table, list[i].address);
+    }
+    free(list);
+    free(table.entries);
+}
+END_TEST
+
 void add_block_table_tests(TCase *tests)
 {
     tcase_add_test(tests, it_agrees_with_an_array_and_shrinks_again);
+    tcase_add_loop_test(tests, taking_blocks_in_its_own_order_does_not_crowd_it, 0, 3);
 }
