@@ -1,5 +1,6 @@
 /* The size of the budget: NVCUDA_PINNED_LIMIT, and cgroups on fixture trees. */
 
+#include <fpu_control.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -16,11 +17,21 @@ static const struct
     const char *text;
     uint64_t bytes;
 } good_settings[] = {
-    {"4G", 4 * GIB},     {"512m", 512 * MIB},  {"1.5GiB", 1536 * MIB},
-    {"2 gb", 2 * GIB},   {".5T", 512 * GIB},   {"64K", 65536},
-    {"4096", 4096},      {"10b", 10},          {"0", 0},
-    {"25%", 32 * GIB},   {"12.5 %", 16 * GIB}, {"100%", RAM},
+    {"4G", 4 * GIB},
+    {"512m", 512 * MIB},
+    {"1.5GiB", 1536 * MIB},
+    {"2 gb", 2 * GIB},
+    {".5T", 512 * GIB},
+    {"64K", 65536},
+    {"4096", 4096},
+    {"10b", 10},
+    {"0", 0},
+    {"25%", 32 * GIB},
+    {"12.5 %", 16 * GIB},
+    {"100%", RAM},
     {"NONE", NO_BUDGET},
+    {"9007199254740993", 9007199254740993},
+    {"0.1K", 102},
 };
 
 static const char *const bad_settings[] = {"",     "G",   "-1G", "1,5G", "1.2.3G",    "4X",    "4Gbit",
@@ -28,8 +39,10 @@ static const char *const bad_settings[] = {"",     "G",   "-1G", "1,5G", "1.2.3G
 
 START_TEST(a_good_setting_gives_its_size)
 {
+    fpu_control_t as_on_windows = (_FPU_DEFAULT & ~_FPU_EXTENDED) | _FPU_DOUBLE;
     uint64_t bytes = 1;
 
+    _FPU_SETCW(as_on_windows);
     ck_assert(parse_budget(good_settings[_i].text, RAM, &bytes));
     ck_assert_uint_eq(bytes, good_settings[_i].bytes);
 }
@@ -98,6 +111,25 @@ static const struct
      {{"cg/memory/job/memory.limit_in_bytes", "1048576\n"}, {"cg/unified/job/cgroup.procs", ""}},
      MIB,
      "cg/memory/job"},
+    {V2_MOUNTS,
+     "0::/job/step\n",
+     {{"cg/job/step/memory.max", "2097152\n"},
+      {"cg/job/step/memory.high", "max\n"},
+      {"cg/job/memory.high", "1048576\n"}},
+     MIB,
+     "cg/job"},
+    {V2_MOUNTS,
+     "0::/job\n",
+     {{"cg/job/memory.max", "1048576\n"}, {"cg/job/memory.high", "2097152\n"}},
+     MIB,
+     "cg/job"},
+    {V1_MOUNTS,
+     "4:memory:/docker/id\n",
+     {{"cg/memory/memory.limit_in_bytes", "9223372036854771712\n"},
+      {"cg/memory/memory.stat",
+       "cache 4096\nhierarchical_memsw_limit 8192\nhierarchical_memory_limit 1048576\n"}},
+     MIB,
+     "cg/memory"},
     {"", "damaged\n", {{NULL}}, RAM, NULL},
 };
 

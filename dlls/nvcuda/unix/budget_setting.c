@@ -6,25 +6,36 @@
 
 #include "budget.h"
 
-/* strtod() would follow the locale, and accept signs, exponents and "inf". */
-static const char *read_number(const char *text, long double *number)
+/* Digits beyond this many decimals change no size by a byte. */
+#define MAX_DIVISOR 10000000000000ull
+
+/* In integers: a Windows thread's floating-point precision and exceptions are the program's to choose. */
+struct number
 {
-    long double scale = 1;
+    unsigned __int128 digits;
+    uint64_t divisor;
+};
+
+static const char *read_number(const char *text, struct number *number)
+{
     bool has_digit = false, in_fraction = false;
 
-    for (*number = 0; isdigit((unsigned char)*text) || (*text == '.' && !in_fraction); text++)
+    *number = (struct number){0, 1};
+    for (; isdigit((unsigned char)*text) || (*text == '.' && !in_fraction); text++)
     {
-        if (*text == '.')
-        {
-            in_fraction = true;
-            continue;
-        }
-        *number = *number * 10 + (*text - '0');
-        if (in_fraction) scale *= 10;
-        has_digit = true;
+        in_fraction |= *text == '.';
+        has_digit |= *text != '.';
+        if (*text == '.' || number->divisor == MAX_DIVISOR) continue;
+        number->digits = number->digits * 10 + (*text - '0');
+        if (in_fraction) number->divisor *= 10;
+        if (number->digits / number->divisor >= NO_BUDGET) return NULL;
     }
-    *number /= scale;
     return has_digit ? text + strspn(text, " \t") : NULL;
+}
+
+static unsigned __int128 multiply(struct number number, uint64_t factor)
+{
+    return number.digits / number.divisor * factor + number.digits % number.divisor * factor / number.divisor;
 }
 
 /* Zero for an unknown unit. G, GB and GiB all mean 1024 MiB, as in Slurm and Docker. */
@@ -41,15 +52,16 @@ static uint64_t unit_size(const char *unit)
 
 bool parse_budget(const char *text, uint64_t memory, uint64_t *bytes)
 {
-    long double number;
+    struct number number;
     const char *unit = read_number(text, &number);
+    unsigned __int128 size;
 
     if (!strcasecmp(text, "none"))
-        number = NO_BUDGET;
-    else if (unit && !strcmp(unit, "%") && number <= 100)
-        number = number * memory / 100;
-    else if (!unit || !unit_size(unit) || (number *= unit_size(unit)) >= NO_BUDGET)
+        size = NO_BUDGET;
+    else if (unit && !strcmp(unit, "%") && number.digits <= 100 * number.divisor)
+        size = multiply(number, memory) / 100;
+    else if (!unit || !unit_size(unit) || (size = multiply(number, unit_size(unit))) >= NO_BUDGET)
         return false;
-    *bytes = (uint64_t)number;
+    *bytes = (uint64_t)size;
     return true;
 }

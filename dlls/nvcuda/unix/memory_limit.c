@@ -18,22 +18,38 @@ static bool is_folder(const char *path, uint64_t *inode)
     return true;
 }
 
-/* UINT64_MAX for "max", and for a cgroup without the memory controller. */
-static uint64_t read_limit(const char *folder, const char *file_name)
+/* The number behind the key, at the start of a line. UINT64_MAX for "max", and if there is no such line. */
+static uint64_t read_number(const char *folder, const char *file_name, const char *key)
 {
-    char path[2 * PATH_MAX], text[32] = "", *end;
-    uint64_t bytes;
+    char path[2 * PATH_MAX], line[128], *end;
+    uint64_t bytes = UINT64_MAX;
     FILE *file;
 
     snprintf(path, sizeof(path), "%s/%s", folder, file_name);
-    if (!(file = fopen(path, "re"))) return UINT64_MAX;
-    if (!fgets(text, sizeof(text), file)) *text = 0;
+    if (!(file = fopen(path, "re"))) return bytes;
+    while (fgets(line, sizeof(line), file))
+    {
+        if (strncmp(line, key, strlen(key)) != 0) continue;
+        bytes = strtoull(line + strlen(key), &end, 10);
+        if (end == line + strlen(key)) bytes = UINT64_MAX;
+        break;
+    }
     fclose(file);
-    bytes = strtoull(text, &end, 10);
-    return end == text ? UINT64_MAX : bytes;
+    return bytes;
 }
 
-static void apply_ancestors(const char *mount, const char *cgroup, const char *file_name, uint64_t ram,
+/* Pinned memory cannot be reclaimed, so above memory.high a process would be throttled for ever.
+ * The hierarchical limit covers the ancestors that a container does not see. */
+static uint64_t read_limit(const char *folder, bool is_v2)
+{
+    uint64_t own = read_number(folder, is_v2 ? "memory.max" : "memory.limit_in_bytes", "");
+    uint64_t other = is_v2 ? read_number(folder, "memory.high", "")
+                           : read_number(folder, "memory.stat", "hierarchical_memory_limit ");
+
+    return own < other ? own : other;
+}
+
+static void apply_ancestors(const char *mount, const char *cgroup, bool is_v2, uint64_t ram,
                             struct memory_limit *limit)
 {
     char folder[PATH_MAX + 1], *slash;
@@ -47,7 +63,7 @@ static void apply_ancestors(const char *mount, const char *cgroup, const char *f
     }
     for (;; *slash = 0)
     {
-        uint64_t bytes = read_limit(folder, file_name);
+        uint64_t bytes = read_limit(folder, is_v2);
 
         /* On a tie the outermost wins: a job's steps repeat the job's limit, and share it. */
         if (bytes < ram && bytes <= limit->bytes && is_folder(folder, &inode))
@@ -78,7 +94,7 @@ static void apply_mounts(const char *root, const char *cgroup, bool is_v2, uint6
             (!is_v2 && !hasmntopt(&entry, "memory")))
             continue;
         snprintf(mount, sizeof(mount), "%s%s", root, entry.mnt_dir);
-        apply_ancestors(mount, cgroup, is_v2 ? "memory.max" : "memory.limit_in_bytes", ram, limit);
+        apply_ancestors(mount, cgroup, is_v2, ram, limit);
     }
     fclose(mounts);
 }
