@@ -7,6 +7,8 @@ PYTEST = NVCUDA_BUILD=$(CURDIR) WINE="$(WINE)" $(PYTHON) -B -m pytest -q
 # More Wines for the conformance, exit and graphics tests.
 OTHER_WINES =
 ON_TEST_DRIVER = --test-driver --wine "$(WINE)" $(OTHER_WINES:%=--wine %)
+# The debugging aids that the conformance tests run again with; see harness/aids.py.
+AIDS = all
 KIT = wine-nvcuda-$(VERSION)-kit
 
 test-programs: all $(TEST_PROGRAMS)
@@ -16,7 +18,7 @@ check: test-programs
 	for part in unit conformance lifecycle python; do $(MAKE) check-$$part || exit; done
 
 check-conformance: test-programs
-	$(RUN_TEST_MODULE) conformance.run $(ON_TEST_DRIVER)
+	$(RUN_TEST_MODULE) conformance.run $(ON_TEST_DRIVER) --aids $(AIDS)
 
 check-lifecycle: test-programs
 	$(RUN_TEST_MODULE) lifecycle.run $(ON_TEST_DRIVER)

@@ -24,27 +24,27 @@ static CUresult forget_vanished_memory(CUresult result)
 
 CUresult wrap_cuCtxDestroy(struct cuCtxDestroy_params *params)
 {
-    return forget_vanished_memory(forward_direct(&params->call));
+    return forget_vanished_memory(forward(&params->call));
 }
 
 CUresult wrap_cuCtxDetach(struct cuCtxDetach_params *params)
 {
-    return forget_vanished_memory(forward_direct(&params->call));
+    return forget_vanished_memory(forward(&params->call));
 }
 
 CUresult wrap_cuGreenCtxDestroy(struct cuGreenCtxDestroy_params *params)
 {
-    return forget_vanished_memory(forward_direct(&params->call));
+    return forget_vanished_memory(forward(&params->call));
 }
 
 CUresult wrap_cuDevicePrimaryCtxReset(struct cuDevicePrimaryCtxReset_params *params)
 {
-    return forget_vanished_memory(forward_direct(&params->call));
+    return forget_vanished_memory(forward(&params->call));
 }
 
 CUresult wrap_cuDevicePrimaryCtxRelease(struct cuDevicePrimaryCtxRelease_params *params)
 {
-    CUresult result = forward_direct(&params->call);
+    CUresult result = forward(&params->call);
     unsigned int flags;
     int active;
 

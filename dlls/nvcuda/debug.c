@@ -1,7 +1,9 @@
 /* The nvcuda debug channel, on ntdll's exports: Wine's debug.h does not mix with mingw's headers. */
 
+#include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "debug.h"
 #include "wine_imports.h"
@@ -52,6 +54,25 @@ void line_add_string(struct line *line, const char *string)
 const char *quoted(struct line *storage, const char *string)
 {
     line_add_string(storage, string);
+    return storage->text;
+}
+
+void line_add_real(struct line *line, double value)
+{
+    char text[32], *point;
+
+    snprintf(text, sizeof(text), "%.9g", value);
+    if ((point = strpbrk(text, localeconv()->decimal_point))) *point = '.';
+    line_add(line, "%s", text);
+}
+
+const char *quotient(struct line *storage, uint64_t dividend, uint64_t divisor, int decimals)
+{
+    uint64_t scale = 1, fraction;
+
+    for (int i = 0; i < decimals; i++) scale *= 10;
+    fraction = (dividend % divisor * scale + divisor / 2) / divisor;
+    line_add(storage, "%llu.%0*llu", dividend / divisor + fraction / scale, decimals, fraction % scale);
     return storage->text;
 }
 

@@ -1,13 +1,25 @@
-/* Refusals, and the names of errors. */
+/* Refusals, and the names of errors and calls. */
 
 #include <string.h>
 
-#include "nvcuda_private.h"
+#include "tables/tables.h"
 
 const char *enum_name(const struct enum_name *names, int value)
 {
     while (names->name && names->value != value) names++;
     return names->name;
+}
+
+void add_call_name(struct line *line, const struct call *call)
+{
+    const struct private_slot *slot =
+        call->id == call_private_slot ? ((const struct private_slot_params *)call)->slot : NULL;
+    const uint8_t *uuid = slot ? (const uint8_t *)slot->table.bytes : NULL;
+
+    if (slot)
+        line_add(line, "table_%02x%02x%02x%02x_%u", uuid[0], uuid[1], uuid[2], uuid[3], slot->index);
+    else
+        line_add(line, "%s", functions[call->id].name);
 }
 
 bool first_time(enum call_id id)
@@ -37,7 +49,8 @@ CUresult refuse(struct call *call)
     return refuse_because(call, functions[call->id].refusal);
 }
 
-/* Programs print this unchecked after cuInit fails, so it must work with no driver. */
+/* Programs print this unchecked after cuInit fails, so it must work with no driver, or one that has faulted.
+ */
 static CUresult describe_error(struct call *call, CUresult error, const char **text)
 {
     if (driver_is_open()) return forward(call);

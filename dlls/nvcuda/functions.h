@@ -56,6 +56,8 @@ struct function_info
     bool per_thread;
 };
 
+#define FIRST_EXPORT (call_private_slot + 1)
+
 /* By call_id; the exports are sorted by name. */
 extern const struct function_info functions[call_count];
 extern const struct enum_name CUresult_names[];

@@ -5,6 +5,8 @@
 #include "aids/watch.h"
 #include "tables/tables.h"
 
+RTL_CRITICAL_SECTION_DEBUG lock_debug_info;
+
 BOOL WINAPI DllMain(HINSTANCE instance, DWORD reason, UNUSED void *reserved)
 {
     HMODULE pinned;
@@ -16,6 +18,7 @@ BOOL WINAPI DllMain(HINSTANCE instance, DWORD reason, UNUSED void *reserved)
         GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_PIN | GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS,
                            (const WCHAR *)instance, &pinned);
         transport_attach(instance);
+        hide_missing_exports(instance);
         watch_attach();
         break;
     case DLL_THREAD_DETACH:

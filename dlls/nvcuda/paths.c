@@ -6,17 +6,14 @@
 
 #include "nvcuda_private.h"
 
-static char *join(const char *folder, const WCHAR *rest)
+char *append_path(const char *folder, const char *rest)
 {
-    char *tail = narrow(CP_UNIXCP, rest), *joined = tail ? malloc(strlen(folder) + strlen(tail) + 1) : NULL;
+    char *joined = malloc(strlen(folder) + strlen(rest) + 1);
 
-    if (joined)
-    {
-        for (char *c = tail; *c; c++)
-            if (*c == '\\') *c = '/';
-        strcat(strcpy(joined, folder), tail);
-    }
-    free(tail);
+    if (!joined) return NULL;
+    strcat(strcpy(joined, folder), rest);
+    for (char *c = joined + strlen(folder); *c; c++)
+        if (*c == '\\') *c = '/';
     return joined;
 }
 
@@ -26,14 +23,15 @@ static char *resolve(WCHAR *path)
     for (WCHAR *end = path + wcslen(path); end > path; end--)
     {
         WCHAR separator = *end;
-        char *known, *whole;
+        char *known, *rest, *whole;
 
         if (separator && separator != '\\') continue;
         *end = 0;
         known = wine_get_unix_file_name(path);
         *end = separator;
         if (!known) continue;
-        whole = join(known, end);
+        whole = (rest = narrow(CP_UNIXCP, end)) ? append_path(known, rest) : NULL;
+        free(rest);
         HeapFree(GetProcessHeap(), 0, known);
         return whole;
     }

@@ -7,13 +7,18 @@
 
 #include "block_table.h"
 
-#define MIB (1024.0 * 1024.0)
+#define MIB (1 << 20)
+#define POLL_MS 2
+#define GRACE_MS 100
+#define TEARDOWN_MS 20000
 
-/* Never held across a driver call, which may block or call back. */
+/* Never held across a wait, or a driver call, which may block or call back. */
 static CRITICAL_SECTION lock = STATIC_CRITICAL_SECTION;
 static struct block_table blocks; /* the tag is a serial number */
 static volatile uint32_t last_serial;
 static uint64_t limit;
+
+#define in_mib(bytes) debugstr_quotient(bytes, MIB, 1)
 
 static void open_budget(void)
 {
@@ -24,9 +29,9 @@ static void open_budget(void)
     unix_call(unix_open_budget, &params);
     limit = params.limit;
     if (params.bad_setting)
-        ERR("NVCUDA_PINNED_LIMIT is %s, not a size like 4G, a percentage or none; using the default of %.0f "
+        ERR("NVCUDA_PINNED_LIMIT is %s, not a size like 4G, a percentage or none; using the default of %llu "
             "MiB",
-            debugstr(setting), limit / MIB);
+            debugstr(setting), (limit + MIB / 2) / MIB);
     if (*params.account_error)
         ERR("this process keeps a pinned-memory budget of its own, since the shared one cannot be opened: %s",
             params.account_error);
@@ -34,23 +39,36 @@ static void open_budget(void)
     free(wide);
 }
 
-static bool try_reserve(uint64_t bytes, uint64_t *in_use)
+static void try_reserve(struct reserve_pinned_params *request)
 {
     static bool opened;
-    bool granted;
 
     EnterCriticalSection(&lock);
     if (!opened) open_budget();
     opened = true;
-    granted = unixlib.direct->reserve_pinned(bytes, in_use);
+    unix_call(unix_reserve_pinned, request);
     LeaveCriticalSection(&lock);
-    return granted;
+}
+
+/* Wine reports a process as ended just before Linux starts on it, and unpinning its memory takes seconds.
+ * M pins again as soon as its testers are reported. */
+static bool reserve(struct reserve_pinned_params *request)
+{
+    for (int waited = 0, quiet = 0;; waited += POLL_MS)
+    {
+        try_reserve(request);
+        if (request->outcome == RESERVATION_GRANTED) return true;
+        quiet = request->outcome == RESERVATION_BEHIND_AN_EXIT ? 0 : quiet + POLL_MS;
+        if (request->outcome == RESERVATION_EXCEEDS_BUDGET || quiet > GRACE_MS || waited > TEARDOWN_MS)
+            return false;
+        Sleep(POLL_MS);
+    }
 }
 
 /* Needs the lock. */
 static void release(uint64_t bytes)
 {
-    if (bytes) unixlib.direct->release_pinned(bytes);
+    if (bytes) unix_call(unix_release_pinned, &bytes);
 }
 
 /* With no address, the reservation is returned. */
@@ -89,15 +107,15 @@ void return_vanished_pinned_memory(void)
 /* The address is read after the call, which may be what stores it. */
 static CUresult pin(struct call *call, void *const *address, uint64_t bytes)
 {
-    uint64_t in_use = 0;
+    struct reserve_pinned_params request = {.bytes = bytes};
     CUresult result;
 
     if (!address || !bytes || !driver_is_open()) return forward(call);
-    if (!try_reserve(bytes, &in_use))
+    if (!reserve(&request))
     {
-        ERR("%s of %.1f MiB refused: %.1f MiB of the pinned-memory budget of %.1f MiB are in use. Set "
+        ERR("%s of %s MiB refused: %s MiB of the pinned-memory budget of %s MiB are in use. Set "
             "NVCUDA_PINNED_LIMIT to a size, a percentage or none to change it",
-            functions[call->id].name, bytes / MIB, in_use / MIB, limit / MIB);
+            functions[call->id].name, in_mib(bytes), in_mib(request.in_use), in_mib(limit));
         return CUDA_ERROR_OUT_OF_MEMORY;
     }
     result = forward(call);
@@ -138,6 +156,7 @@ CUresult wrap_cuMemAllocHost_v2(struct cuMemAllocHost_v2_params *params)
 
 CUresult wrap_cuMemHostRegister(struct cuMemHostRegister_params *params)
 {
+    lift_write_watch(params->p, params->bytesize);
     return pin(&params->call, &params->p, params->bytesize);
 }
 

@@ -14,7 +14,7 @@ struct range
 
 static struct range find_range(const char *symbol)
 {
-    struct range range = {call_private_slot + 1, call_count, strlen(symbol)};
+    struct range range = {FIRST_EXPORT, call_count, strlen(symbol)};
 
     while (range.first < range.end)
     {
@@ -81,7 +81,7 @@ static bool is_in_our_headers(const query *asked, const void *native)
     return !ask_driver(asked, asked->symbol, CUDA_VERSION, &at_our_version, NULL) && at_our_version == native;
 }
 
-static bool is_windows_only(const char *symbol)
+bool is_windows_only(const char *symbol)
 {
     return strstr(symbol, "D3D") || strstr(symbol, "WGL") || !strcmp(symbol, "cuDeviceGetLuid");
 }

@@ -1,7 +1,6 @@
-/* Text between code pages, and settings. */
+/* Text between code pages. */
 
 #include <stdlib.h>
-#include <wchar.h>
 
 #include "nvcuda_private.h"
 
@@ -21,21 +20,4 @@ char *narrow(UINT code_page, const WCHAR *text)
 
     if (bytes) WideCharToMultiByte(code_page, 0, text, -1, bytes, length, NULL, NULL);
     return bytes;
-}
-
-WCHAR *read_setting(const WCHAR *name)
-{
-    static const WCHAR padding[] = L" \t\r\n\"";
-    DWORD size = GetEnvironmentVariableW(name, NULL, 0);
-    WCHAR *value = size ? calloc(size, sizeof(*value)) : NULL;
-    size_t start, end;
-
-    if (!value) return NULL;
-    GetEnvironmentVariableW(name, value, size);
-    start = wcsspn(value, padding);
-    for (end = wcslen(value); end > start && wcschr(padding, value[end - 1]);) end--;
-    value[end] = 0;
-    if (end > start) return wmemmove(value, value + start, end - start + 1);
-    free(value);
-    return NULL;
 }

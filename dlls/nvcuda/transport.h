@@ -21,28 +21,23 @@ void transport_detach(void);
 bool driver_is_open(void);
 bool holds_loader_lock(void);
 NTSTATUS unix_call(enum unix_service service, void *params);
-NTSTATUS route_beside_loader(struct call *call);
-CUresult call_failed(const struct call *call, NTSTATUS status);
-/* As forward(), and the driver may call back on this thread. */
-CUresult forward_direct(struct call *call);
-/* From now on, a call made inside a callback runs on the driver thread that waits for that callback. */
-void route_calls_by_thread(void);
-/* From now on, every call is a direct one. */
-void route_calls_directly(void);
+void prepare_if_exiting(void);
+/* Does what the unix side asks for until the call has a result. */
+CUresult finish_call(struct call *call, NTSTATUS status);
 
-/* direct.c */
-NTSTATUS call_direct(struct call *call);
-NTSTATUS call_while_exiting(struct call *call);
+static inline __attribute__((always_inline)) NTSTATUS enter_driver(enum unix_service service, void *params)
+{
+    /* ExitProcess holds that lock. */
+    if (__builtin_expect(!!*loader_lock_owner, 0)) prepare_if_exiting();
+    return driver_route(unixlib_handle, service, params);
+}
 
 static inline __attribute__((always_inline)) CUresult forward(struct call *call)
 {
-    NTSTATUS status;
+    NTSTATUS status = enter_driver(unix_call_driver, call);
 
-    if (__builtin_expect(!*loader_lock_owner, 1))
-        status = driver_route(unixlib_handle, UNIX_CODE(call->id), call);
-    else
-        status = route_beside_loader(call);
-    return status < 0 ? call_failed(call, status) : (CUresult)status;
+    if (__builtin_expect((status | unixlib.shared.output_pending) < 0, 0)) return finish_call(call, status);
+    return (CUresult)status;
 }
 
 #endif

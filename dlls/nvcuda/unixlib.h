@@ -7,21 +7,33 @@
 
 #include "calls.h"
 
-#define MS_ABI __attribute__((ms_abi))
-
 #define UNIX_SERVICES(X)                                                                                     \
     X(identify)                                                                                              \
     X(attach)                                                                                                \
     X(detach)                                                                                                \
+    X(get_variable)                                                                                          \
     X(sync_environment)                                                                                      \
     X(open_driver)                                                                                           \
-    X(call_for_thread)                                                                                       \
+    X(find_stack)                                                                                            \
+    X(add_caller)                                                                                            \
+    X(call_driver)                                                                                           \
+    X(get_due_callback)                                                                                      \
+    X(resume_call)                                                                                           \
+    X(drop_call)                                                                                             \
+    X(give_up_driver)                                                                                        \
+    X(prepare_exit_call)                                                                                     \
     X(serve_callbacks)                                                                                       \
     X(expect_callback)                                                                                       \
+    X(take_output)                                                                                           \
     X(find_code)                                                                                             \
     X(measure_mapping)                                                                                       \
     X(open_budget)                                                                                           \
+    X(reserve_pinned)                                                                                        \
+    X(release_pinned)                                                                                        \
     X(close_descriptor)                                                                                      \
+    X(map_file)                                                                                              \
+    X(trim_file)                                                                                             \
+    X(save_file)                                                                                             \
     X(disassemble)
 
 #define SERVICE_CODE(name) unix_##name,
@@ -31,6 +43,11 @@ enum unix_service
 };
 
 #define UNIX_CODE(call_id) (unix_service_count + (call_id))
+
+/* What a call into the driver may give besides a CUresult and Wine's own statuses. */
+#define STATUS_UNKNOWN_CALLER ((int32_t)0xe0000001) /* use add_caller, and call again */
+#define STATUS_CALLBACK_DUE ((int32_t)0xe0000002)   /* run it, and use resume_call */
+#define STATUS_CALL_STUCK ((int32_t)0xe0000003)
 
 /* Call 0 and its block never change, so that any two builds can tell each other apart. */
 struct identify_params
@@ -42,7 +59,7 @@ struct identify_params
 /* A call from the driver to Windows code. No callback type has more than five arguments or a float. */
 struct callback
 {
-    const struct stub *stub;
+    const struct stub *stub; /* NULL to have the write watch lifted at the address in args */
     union
     {
         uint64_t args[5];
@@ -50,25 +67,26 @@ struct callback
     };
 };
 
-/* Entry points that the PE side calls on its own stack, without Wine's dispatcher. */
-struct direct_entries
+/* The PE side's variables that both sides use. */
+struct shared_state
 {
-    int32_t(MS_ABI *call)(struct call *call);
-    int32_t(MS_ABI *call_while_exiting)(struct call *call);
-    bool(MS_ABI *is_in_driver)(void);
-    void(MS_ABI *abandon_call)(int32_t status);
-    /* Two more trips through the dispatcher would add over 5% to a quick pinned allocation. */
-    bool(MS_ABI *reserve_pinned)(uint64_t bytes, uint64_t *in_use);
-    void(MS_ABI *release_pinned)(uint64_t bytes);
+    volatile int32_t output_pending; /* negative if so: one test covers this and a call's status */
+    volatile bool has_workers;
+    volatile uint64_t fault_address; /* of the driver's latest memory fault */
 };
 
 struct attach_params
 {
-    void(MS_ABI *run_callback)(struct callback *callback);
-    const struct direct_entries *direct;
+    struct shared_state shared;
     void *const *driver_functions; /* by call_id, once the driver is open */
     int unix_pid;
     void *deliver_callback; /* where stubs jump to */
+};
+
+struct get_variable_params
+{
+    const char *name;
+    const char *value; /* NULL if unset */
 };
 
 struct sync_environment_params
@@ -81,10 +99,18 @@ struct open_driver_params
     char error[512];
 };
 
+#define WAIT_FOR_EVER (-1)
+
 struct serve_callbacks_params
 {
-    struct callback *callback; /* in: the one that was just run, if any; out: the next */
-    bool wait;                 /* false: return NULL if none is ready */
+    struct callback *callback; /* in: the one that was just run, if any; out: the next, if one came */
+    int wait_ms;
+};
+
+struct take_output_params
+{
+    const char *text; /* valid until the next call; NULL when there is no more */
+    uint64_t size;
 };
 
 #define PRIVATE_SLOT_ARGS 12 /* twice the most that any slot is known to take */
@@ -117,6 +143,36 @@ struct open_budget_params
     uint64_t limit;
     bool bad_setting;
     char account_error[256];
+};
+
+enum reservation
+{
+    RESERVATION_GRANTED,
+    RESERVATION_EXCEEDS_BUDGET, /* with this process's own memory alone */
+    RESERVATION_BEHIND_OTHERS,
+    RESERVATION_BEHIND_AN_EXIT
+};
+
+struct reserve_pinned_params
+{
+    uint64_t bytes;
+    uint64_t in_use;
+    enum reservation outcome;
+};
+
+struct mapped_file
+{
+    int fd;
+    uint64_t size; /* to map, which may be more than the file has; or to trim it to */
+    char *view;
+};
+
+struct save_file_params
+{
+    const char *path; /* a Unix path */
+    const void *data;
+    uint64_t size;
+    char error[128];
 };
 
 struct disassemble_params

@@ -7,6 +7,7 @@
 #include "nvcuda_private.h"
 
 #include "interface.h"
+#include "wine_version.h"
 
 #define MEMORY_WINE_LOAD_UNIXLIB 1000
 #define MEMORY_WINE_LOAD_UNIXLIB_BY_NAME 1002
@@ -31,16 +32,15 @@ static uint64_t load_by_name(WCHAR *nt_path)
     UNICODE_STRING name = {size, size, nt_path};
     uint64_t module_and_handle[2];
 
-    /* Older versions lack it, and print a fixme. */
-    if (strtol(wine_get_version(), NULL, 10) < 11) return 0;
-
+    if (!loads_by_name(wine_get_version())) return 0;
     if (NtQueryVirtualMemory(GetCurrentProcess(), &name, MEMORY_WINE_LOAD_UNIXLIB_BY_NAME, module_and_handle,
                              sizeof(module_and_handle), NULL))
         return 0;
     return module_and_handle[1];
 }
 
-/* The library is also a Winelib module that exports its table, and a handle is the table's address. */
+/* The library is also a Winelib module that exports its table, and a handle is the table's address.
+ * This comes last, since on Wine 11.5 and later it turns off the emulation of system calls. */
 static uint64_t load_as_winelib(const WCHAR *path)
 {
     HMODULE library = LoadLibraryW(path);

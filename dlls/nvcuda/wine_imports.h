@@ -21,6 +21,16 @@ struct wine_debug_channel
     char name[15];
 };
 
+#define DLL_NOTIFICATION_LOADED 1
+
+struct dll_notification
+{
+    ULONG flags;
+    const UNICODE_STRING *path, *name;
+    char *base;
+};
+
+typedef void(CALLBACK *dll_listener)(ULONG reason, const struct dll_notification *dll, void *context);
 typedef NTSTATUS (*unix_dispatcher)(uint64_t handle, unsigned int code, void *args);
 
 DECLSPEC_IMPORT extern unix_dispatcher __wine_unix_call_dispatcher;
@@ -33,6 +43,10 @@ DECLSPEC_IMPORT NTSTATUS wine_server_handle_to_fd(HANDLE handle, unsigned int ac
                                                   unsigned int *options);
 DECLSPEC_IMPORT NTSTATUS NtQueryVirtualMemory(HANDLE process, const void *address, int info_class, void *info,
                                               SIZE_T size, SIZE_T *used);
+DECLSPEC_IMPORT NTSTATUS NtGetWriteWatch(HANDLE process, ULONG flags, void *address, SIZE_T size,
+                                         void **written, ULONG_PTR *count, ULONG *granularity);
+DECLSPEC_IMPORT NTSTATUS LdrRegisterDllNotification(ULONG flags, dll_listener listener, void *context,
+                                                    void **cookie);
 DECLSPEC_IMPORT BOOLEAN RtlDllShutdownInProgress(void);
 DECLSPEC_IMPORT const char *wine_get_version(void);
 

@@ -13,13 +13,15 @@ class Library(NamedTuple):
 
 
 CUDART_12 = Library("nvidia/cuda_runtime", "lib/libcudart.so.12", "bin/cudart64_12.dll")
+CUBLAS_12 = Library("nvidia/cublas", "lib/libcublas.so.12", "bin/cublas64_12.dll")
 LIBRARIES = {
     "cudart-11.8": Library("nvidia/cuda_runtime", "lib/libcudart.so.11.0", "bin/cudart64_110.dll"),
     "cudart-12.0": CUDART_12,
     "cudart-12.4": CUDART_12,
     "cudart-12.9": CUDART_12,
     "cufft": Library("nvidia/cufft", "lib/libcufft.so.11", "bin/cufft64_11.dll"),
-    "cublas": Library("nvidia/cublas", "lib/libcublas.so.12", "bin/cublas64_12.dll"),
+    "cublas": CUBLAS_12,
+    "cublas-12.4": CUBLAS_12,
     "curand": Library("nvidia/curand", "lib/libcurand.so.10", "bin/curand64_10.dll"),
     "nvrtc": Library("nvidia/cuda_nvrtc", "lib/libnvrtc.so.11.2", "bin/nvrtc64_112_0.dll"),
     "xgboost": Library("xgboost", "lib/libxgboost.so", "lib/xgboost.dll"),

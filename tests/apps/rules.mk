@@ -42,13 +42,13 @@ endef
 $(eval $(call apps_program,apps))
 
 check-apps: all testbin/apps/apps testbin/apps/apps.exe testbin/apps/apps.fatbin \
-		$(call apps_wheels,cudart-11.8 cudart-12.0 cudart-12.4 cudart-12.9 cufft cublas curand nvrtc xgboost)
-	$(RUN_TEST_MODULE) apps.run $(APPS_TWIN_OPTIONS) $(APPS_OPTIONS)
+		$(call apps_wheels,cudart-11.8 cudart-12.0 cudart-12.4 cudart-12.9 cufft cublas cublas-12.4 curand nvrtc xgboost)
+	$(RUN_TEST_MODULE) apps.run $(APPS_TWIN_OPTIONS) --aids each $(APPS_OPTIONS)
 
 # The integration tests use these too, once they are there.
 apps-test-runtimes: $(call apps_wheels,cudart-11.8 cudart-12.9)
 
 check-apps-test-driver: all testbin/driver/libcuda.so.1 testbin/apps/apps.exe apps-test-runtimes
-	$(RUN_TEST_MODULE) apps.run $(APPS_TWIN_OPTIONS) --test-driver $(APPS_OPTIONS)
+	$(RUN_TEST_MODULE) apps.run $(APPS_TWIN_OPTIONS) --test-driver --aids each $(APPS_OPTIONS)
 
 .PHONY: apps-always apps-test-runtimes apps-programs apps-kernels check-apps check-apps-test-driver

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import dataclasses
 import math
 import os
 import re
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 
-from harness.hosts import TIMED_OUT, Linux, Prefix, Run, scratch_prefix
+from harness.aids import aid_settings
+from harness.hosts import HANG_SECONDS, TIMED_OUT, Linux, Prefix, Run, scratch_prefix
 
 from apps.libraries import library_path
 from apps.report import Outcome
@@ -27,7 +29,7 @@ class Test:
     libraries: Mapping[str, str]
     arguments: tuple[str, ...] = ()
     env: Mapping[str, str] = field(default_factory=dict)
-    timeout: float = 120
+    timeout: float = HANG_SECONDS
     # How far apart two observed numbers may be. Without it, observations must be equal.
     tolerance: float = 0
 
@@ -88,15 +90,22 @@ class Twins:
             programs / test.program, test.name, *test.arguments, env={**env, **test.env}, timeout=test.timeout
         )
 
-    def compare(self, test: Test, together: bool = True) -> Outcome:
-        """Both sides must pass their own checks and observe the same."""
-        if not self.native:
-            return judge(self.wine, test, self.run(self.wine, test))
+    def run_with_aid(self, test: Test, aid: str, plain: Run) -> Outcome:
+        with aid_settings(aid) as settings:
+            run = self.run(self.wine, dataclasses.replace(test, env={**test.env, **settings}))
+        outcome = judge(self.wine, test, run)
+        problems = outcome.problems or differences(plain.observations, run.observations, test.tolerance)
+        return Outcome(problems=[f"with the aid {aid}: {problem}" for problem in problems], log=outcome.log)
+
+    def compare(self, test: Test, together: bool = True, aids: Sequence[str] = ()) -> Outcome:
+        """Both sides must pass their own checks and observe the same, with each of the aids too."""
+        hosts = [self.native, self.wine] if self.native else [self.wine]
         with ThreadPoolExecutor(2 if together else 1) as pool:
-            native, wine = pool.map(lambda host: self.run(host, test), (self.native, self.wine))
-        outcome = judge(self.native, test, native) + judge(self.wine, test, wine)
+            runs = list(pool.map(lambda host: self.run(host, test), hosts))
+        outcome = sum((judge(host, test, run) for host, run in zip(hosts, runs)), Outcome())
         if not outcome.problems and not outcome.skips:
-            outcome.problems += differences(native.observations, wine.observations, test.tolerance)
+            outcome.problems += differences(runs[0].observations, runs[-1].observations, test.tolerance)
+            outcome = sum((self.run_with_aid(test, aid, runs[0]) for aid in aids), outcome)
         return outcome
 
 

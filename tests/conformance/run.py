@@ -7,11 +7,13 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
+from harness.aids import add_aids_option, aid_settings
 from harness.hosts import Linux, Run, read_observations, scratch_prefix
 from harness.tally import Tally, differences
 
 RECORDING = Path(__file__).parent.parent / "driver/recording"
 RECORDED_VERSION = 13000
+UNRECORDED = "own "  # as in common.h
 OLD_VERSIONS = (10000, 11040)
 # What the newer functions are tested in; the other subtests would only repeat themselves.
 NEWER_SUBTESTS = ("callback", "graph", "hook", "proc_address")
@@ -28,7 +30,8 @@ def test_driver(build: Path, version: int | None) -> dict[str, str]:
 def unlike_recording(subtest: str, run: Run) -> list[str]:
     """The test driver skips much, but what it does answer must be what the real driver answered."""
     recorded = read_observations(RECORDING / f"{subtest}.txt")
-    return differences({key: recorded.get(key, "no recording") for key in run.observations}, run.observations)
+    observed = {key: value for key, value in run.observations.items() if not key.startswith(UNRECORDED)}
+    return differences({key: recorded.get(key, "no recording") for key in observed}, observed)
 
 
 class Comparison:
@@ -52,16 +55,18 @@ class Comparison:
                 (self.record / f"{subtest}.txt").write_text("".join(lines))
         return self.native[label, subtest]
 
-    def compare(self, wine: Linux, label: str, subtests: list[str], env: Mapping[str, str]) -> None:
+    def compare(
+        self, wine: Linux, label: str, subtests: list[str], env: Mapping[str, str], aid: str | None = None
+    ) -> None:
         for subtest in subtests:
             expected = self.native_run(label, subtest, env).observations
             limited = (
                 ("sh", "-c", f'ulimit {ULIMITS[subtest]} && exec "$@"', "sh") if subtest in ULIMITS else ()
             )
-            run = wine.run(self.program, subtest, env=env, launcher=limited)
-            self.tally.record_run(
-                f"{subtest} on {wine.name}, {label}", run, differences(expected, run.observations)
-            )
+            with aid_settings(aid) as settings:
+                run = wine.run(self.program, subtest, env={**env, **settings}, launcher=limited)
+            title = f"{subtest} on {wine.name}, {label}" + (f", with the aid {aid}" if aid else "")
+            self.tally.record_run(title, run, differences(expected, run.observations))
 
 
 def main() -> int:
@@ -70,6 +75,7 @@ def main() -> int:
     parser.add_argument("--wine", action="append", help="may be given several times (default: wine)")
     parser.add_argument("--test-driver", action="store_true", help="use the test drivers, not the real one")
     parser.add_argument("--record", type=Path, metavar="DIR", help="save the Linux observations there")
+    add_aids_option(parser)
     parser.add_argument("subtests", nargs="*")
     args = parser.parse_args()
 
@@ -80,14 +86,16 @@ def main() -> int:
     )
     for wine in args.wine or ["wine"]:
         with scratch_prefix(wine, args.build / "stage") as prefix:
-            if not args.test_driver:
-                comparison.compare(prefix, "real driver", subtests, {})
-                continue
-            for version in (RECORDED_VERSION, None, *OLD_VERSIONS):
-                chosen = [subtest for subtest in subtests if version or subtest in NEWER_SUBTESTS]
-                comparison.compare(
-                    prefix, f"test driver {version or 'newest'}", chosen, test_driver(args.build, version)
-                )
+            label, env = "real driver", {}
+            if args.test_driver:
+                for version in (None, *OLD_VERSIONS):
+                    chosen = [subtest for subtest in subtests if version or subtest in NEWER_SUBTESTS]
+                    comparison.compare(
+                        prefix, f"test driver {version or 'newest'}", chosen, test_driver(args.build, version)
+                    )
+                label, env = f"test driver {RECORDED_VERSION}", test_driver(args.build, RECORDED_VERSION)
+            for aid in (None, *args.aids):
+                comparison.compare(prefix, label, subtests, env, aid)
     return comparison.tally.finish()
 
 

@@ -6,10 +6,12 @@ import shutil
 import subprocess
 import sys
 
+from harness.hosts import HANG_SECONDS
+
 
 def run_setup(build, *args, env=None, cwd=None):
     command = [sys.executable, build / "stage/nvcuda-setup", *args]
-    done = subprocess.run(command, env=env, cwd=cwd, capture_output=True, text=True, timeout=200)
+    done = subprocess.run(command, env=env, cwd=cwd, capture_output=True, text=True, timeout=HANG_SECONDS)
     assert "Traceback" not in done.stderr, done.stderr
     return done
 

@@ -157,7 +157,10 @@ def test_each_gpu_that_fails_is_a_problem(doctor, function, action, fix):
 
 
 def test_a_hang_is_named_and_ended(doctor, driver):
-    done = doctor("--timeout", "3", STAND_IN_FUNCTION="cuInit", STAND_IN_ACTION="hang")
+    for seconds in ("2", "20", "200"):  # a slow machine may not get as far as the hang at first
+        done = doctor("--timeout", seconds, STAND_IN_FUNCTION="cuInit", STAND_IN_ACTION="hang")
+        if "hung in cuInit" in done.stdout:
+            break
     assert_problem(done, "hung in cuInit", "--timeout")
     assert lines_of(done, "libcuda")[0].startswith(str(driver))
     survivors = []

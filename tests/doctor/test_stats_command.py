@@ -10,6 +10,7 @@ import time
 
 import pytest
 from doctor_support import run_setup
+from harness.hosts import HANG_SECONDS
 
 MIB = 1 << 20
 
@@ -19,7 +20,7 @@ def processes(build, folder):
 
 
 def wait_for(look):
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + HANG_SECONDS
     while not (found := look()):
         assert time.monotonic() < deadline
         time.sleep(0.05)

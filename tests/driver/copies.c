@@ -1,5 +1,7 @@
 /* Copies and fills. The asynchronous forms wait for their stream and then act at once. */
 
+#include <stdlib.h>
+
 #include "driver.h"
 
 static CUresult check_range(CUdeviceptr address, size_t size, CUstream stream)
@@ -37,6 +39,30 @@ CUresult cuMemcpyDtoD_v2(CUdeviceptr target, CUdeviceptr source, size_t size)
 {
     TRY(check_range(source, size, NULL));
     return cuMemcpyHtoD_v2(target, (void *)source, size);
+}
+
+static void copy_later(void *argument)
+{
+    const uint64_t *copy = argument;
+
+    memcpy((void *)copy[0], (void *)copy[1], copy[2]);
+    free(argument);
+}
+
+/* As in the real driver, a thread of its own does these copies. */
+CUresult cuMemcpyBatchAsync_v2(CUdeviceptr *targets, CUdeviceptr *sources, size_t *sizes, size_t count,
+                               UNUSED CUmemcpyAttributes *attributes, UNUSED size_t *indices,
+                               UNUSED size_t attribute_count, CUstream stream)
+{
+    for (size_t i = 0; i < count; i++)
+    {
+        uint64_t copy[] = {targets[i], sources[i], sizes[i]};
+
+        TRY(enqueue(stream, (struct work){.kind = CLEAN_UP,
+                                          .function = copy_later,
+                                          .data = memcpy(malloc(sizeof(copy)), copy, sizeof(copy))}));
+    }
+    return CUDA_SUCCESS;
 }
 
 CUresult cuMemcpy2D_v2(const CUDA_MEMCPY2D *copy)

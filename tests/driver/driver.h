@@ -67,6 +67,9 @@ void log_failure(CUresult error, const char *function, const char *expectation);
 CUresult not_modelled(const char *function);
 CUresult write_text_file(const char *path, const char *text);
 
+/* misbehaviour.c */
+bool may_make_system_calls(void);
+
 /* devices.c */
 int driver_version(void);
 CUresult check_initialized(void);
@@ -101,7 +104,7 @@ struct work
     {
         HOST_FUNCTION,
         STREAM_CALLBACK,
-        CLEAN_UP,
+        CLEAN_UP, /* runs even after an error */
         TRAP
     } kind;
     void *function, *data;

@@ -1,8 +1,11 @@
 /* Allocations. All are host mappings that take RAM only when touched, and nothing is really pinned. */
 
+#include <linux/futex.h>
 #include <search.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "driver.h"
 
@@ -140,6 +143,15 @@ CUresult cuMemFreeHost(void *address)
     return free_block((CUdeviceptr)address, PINNED_BLOCK);
 }
 
+/* Pinning is the kernel's work, and no signal handler helps the kernel. This writes what is there. */
+static bool kernel_can_write(uintptr_t address)
+{
+    static int nobody_waits;
+
+    return syscall(SYS_futex, &nobody_waits, FUTEX_WAKE_OP_PRIVATE, 0, 0, address & -sizeof(int),
+                   FUTEX_OP(FUTEX_OP_OR, 0, FUTEX_OP_CMP_EQ, 0)) >= 0;
+}
+
 CUresult cuMemHostRegister_v2(void *address, size_t size, UNUSED unsigned int flags)
 {
     LOCKED;
@@ -148,6 +160,8 @@ CUresult cuMemHostRegister_v2(void *address, size_t size, UNUSED unsigned int fl
     TRY(current_context(&context));
     REQUIRE(address && size, CUDA_ERROR_INVALID_VALUE);
     REQUIRE(!find_block((CUdeviceptr)address, size), CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED);
+    REQUIRE(kernel_can_write((uintptr_t)address) && kernel_can_write((uintptr_t)address + size - 1),
+            CUDA_ERROR_INVALID_VALUE);
     return add_block((CUdeviceptr)address, size, REGISTERED_BLOCK, 0);
 }
 ALIAS(cuMemHostRegister, cuMemHostRegister_v2);

@@ -3,6 +3,7 @@
 #include <elf.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "driver.h"
 
@@ -30,7 +31,7 @@ struct CUlib_st
     CUresult result;
 };
 
-static char any_module, any_kernel, trap_kernel;
+static char any_module, any_kernel, trap_kernel, print_kernel, linger_kernel;
 
 static CUresult reject(CUresult error, struct options options, const char *message)
 {
@@ -49,6 +50,7 @@ static CUresult reject(CUresult error, struct options options, const char *messa
 
 static CUresult check_options(struct options options)
 {
+    REQUIRE(!options.count || (options.names && options.values), CUDA_ERROR_INVALID_VALUE);
     for (unsigned int i = 0; i < options.count; i++)
     {
         REQUIRE(options.names[i] < CU_JIT_NUM_OPTIONS && options.names[i] != CU_JIT_NEW_SM3X_OPT,
@@ -64,6 +66,7 @@ static CUresult check_image(const void *image, size_t size, struct options optio
     const char *version;
 
     TRY(check_options(options));
+    REQUIRE(may_make_system_calls(), CUDA_ERROR_UNKNOWN); /* the real one loads its compiler */
     REQUIRE(image, CUDA_ERROR_INVALID_VALUE);
     if (!memcmp(image, "\xb1\x43\x62\x46", 4)) image = ((void *const *)image)[1];
     if (!memcmp(image, "\x50\xed\x55\xba", 4))
@@ -77,6 +80,7 @@ static CUresult check_image(const void *image, size_t size, struct options optio
     REQUIRE((version = strstr(image, ".version ")), CUDA_ERROR_INVALID_IMAGE);
     if (strtol(version + 9, NULL, 10) > 9)
         return reject(CUDA_ERROR_UNSUPPORTED_PTX_VERSION, options, "Unsupported .version");
+    REQUIRE(!strstr(image, ".target sm_999"), CUDA_ERROR_NO_BINARY_FOR_GPU);
     if (strrchr(image, '{') > strrchr(image, '}'))
         return reject(CUDA_ERROR_INVALID_PTX, options, "Parsing error");
     if (strstr(image, "nonsense"))
@@ -90,6 +94,8 @@ static CUresult check_linkable(const void *image, size_t size, struct options op
     const Elf64_Ehdr *elf = memmem(image, size, ELFMAG, SELFMAG);
 
     TRY(check_image(image, size, options));
+    if (memmem(image, size, "unlinkable", 10))
+        return reject(CUDA_ERROR_INVALID_PTX, options, "Undefined reference to 'unlinkable'");
     REQUIRE(!elf || elf->e_type == ET_REL, CUDA_ERROR_NO_BINARY_FOR_GPU);
     return CUDA_SUCCESS;
 }
@@ -136,6 +142,7 @@ CUresult cuModuleLoad(CUmodule *module, const char *path)
 /* A library is loaded lazily: whether it suits the GPU shows only at its first use. */
 static CUresult defer_failure(CUlibrary *library, CUresult result)
 {
+    REQUIRE(library, CUDA_ERROR_INVALID_VALUE);
     if (result && result != CUDA_ERROR_NO_BINARY_FOR_GPU) return result;
     *library = malloc(sizeof(**library));
     (*library)->result = result;
@@ -185,16 +192,36 @@ CUresult cuModuleGetLoadingMode(CUmoduleLoadingMode *mode)
 
 CUresult cuModuleGetFunction(CUfunction *function, UNUSED CUmodule module, const char *name)
 {
-    *function = (CUfunction)(strcmp(name, "crash") != 0 ? &any_kernel : &trap_kernel);
+    *function = (CUfunction)&any_kernel;
+    if (!strcmp(name, "crash")) *function = (CUfunction)&trap_kernel;
+    if (!strcmp(name, "print")) *function = (CUfunction)&print_kernel;
+    if (!strcmp(name, "linger")) *function = (CUfunction)&linger_kernel;
     return CUDA_SUCCESS;
 }
 
-/* A kernel named crash puts its context into error. Others do nothing. */
+static void print_number(void *number)
+{
+    printf("kernel %u\n", (unsigned int)(uintptr_t)number);
+    fflush(stdout);
+}
+
+static void linger(void *milliseconds)
+{
+    usleep((uintptr_t)milliseconds * 1000);
+}
+
+/* A kernel named crash puts its context into error, print and linger act on their number, and others do
+ * nothing. */
 CUresult cuLaunchKernel(CUfunction function, UNUSED unsigned int grid_x, UNUSED unsigned int grid_y,
                         UNUSED unsigned int grid_z, UNUSED unsigned int block_x, UNUSED unsigned int block_y,
                         UNUSED unsigned int block_z, UNUSED unsigned int shared, CUstream stream,
-                        UNUSED void **arguments, UNUSED void **extra)
+                        void **arguments, UNUSED void **extra)
 {
+    if (function == (CUfunction)&print_kernel || function == (CUfunction)&linger_kernel)
+        return enqueue(
+            stream, (struct work){.kind = CLEAN_UP,
+                                  .function = function == (CUfunction)&print_kernel ? print_number : linger,
+                                  .data = (void *)(uintptr_t)(*(unsigned int *)*arguments)});
     return function == (CUfunction)&trap_kernel ? enqueue(stream, (struct work){.kind = TRAP})
                                                 : find_stream(&stream);
 }
@@ -248,7 +275,7 @@ CUresult cuLinkComplete(CUlinkState link, void **cubin, size_t *size)
         if (link->options.names[i] >= CU_JIT_OPTIMIZATION_LEVEL)
             text += sprintf(text, "%u=%u ", link->options.names[i], (uint8_t)(size_t)link->options.values[i]);
     *cubin = &link->output;
-    *size = sizeof(link->output);
+    if (size) *size = sizeof(link->output);
     return CUDA_SUCCESS;
 }
 

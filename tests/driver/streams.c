@@ -1,12 +1,27 @@
 /* Streams. Each context runs its callbacks one at a time on a pthread of its own. */
 
+#include <limits.h>
+#include <linux/futex.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "driver.h"
 
 __thread bool in_callback;
+
+/* The time limit tells it from a wait for a lock. */
+static void await_zero(atomic_int *pending)
+{
+    for (int seen; (seen = *pending);)
+        syscall(SYS_futex, pending, FUTEX_WAIT_PRIVATE, seen, &(struct timespec){.tv_sec = 1}, NULL, 0);
+}
+
+static void count_down(atomic_int *pending)
+{
+    if (!--*pending) syscall(SYS_futex, pending, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+}
 
 CUresult find_stream(CUstream *stream)
 {
@@ -52,8 +67,8 @@ static void *serve_context(void *argument)
         if (sem_wait(&context->work_ready)) continue;
         work = take_work(context);
         run_work(context, work);
-        work->stream->pending--;
-        context->pending--;
+        count_down(&work->stream->pending);
+        count_down(&context->pending);
         free(work);
     }
     return NULL;
@@ -85,7 +100,7 @@ CUresult enqueue(CUstream stream, struct work work)
 
 void drain_context(CUcontext context)
 {
-    while (context->pending) sched_yield();
+    await_zero(&context->pending);
 }
 
 CUresult cuStreamCreate(CUstream *stream, UNUSED unsigned int flags)
@@ -100,7 +115,7 @@ CUresult cuStreamCreate(CUstream *stream, UNUSED unsigned int flags)
 
 CUresult cuStreamDestroy_v2(CUstream stream)
 {
-    while (stream->pending) sched_yield();
+    await_zero(&stream->pending);
     free(stream);
     return CUDA_SUCCESS;
 }
@@ -114,7 +129,7 @@ CUresult cuStreamQuery(CUstream stream)
 CUresult cuStreamSynchronize(CUstream stream)
 {
     TRY(find_stream(&stream));
-    while (stream->pending) sched_yield();
+    await_zero(&stream->pending);
     return stream->context->error;
 }
 ALIAS(cuStreamSynchronize_ptsz, cuStreamSynchronize);

@@ -2,6 +2,8 @@
 
 import re
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from generator import emit_layout, parse, policy
@@ -107,3 +109,14 @@ def test_the_layout_assertions_catch_what_linux_lays_out_otherwise(generate, tmp
         ["cc", "-fsyntax-only", "-xc", "-"], input=source, text=True, capture_output=True
     )
     assert (compiled.returncode == 0) == agrees, compiled.stderr
+
+
+def test_a_rule_that_changes_the_unix_side_changes_the_interface(generate, tmp_path):
+    def interface(rules):
+        generate("CUresult cuThing(int a);", rules)
+        files = ["--header", "api.h", "--policy", "api.policy", "--protocol", "api.h", "--output", "out"]
+        command = [sys.executable, Path(policy.__file__).parents[1] / "make_nvcuda", "--cpp", "cc -E"]
+        subprocess.run([*command, "--version", "1.0.0", *files], cwd=tmp_path, check=True)
+        return (tmp_path / "out/interface.h").read_text()
+
+    assert interface("") == interface("") != interface(rule("refuse", "cuThing"))

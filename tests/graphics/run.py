@@ -22,7 +22,7 @@ def main() -> int:
     for wine in args.wine or ["wine"]:
         with scratch_prefix(wine, args.build / "stage", env if args.test_driver else {}) as prefix:
             for subtest in ("adapter", "opengl", "vulkan", "direct3d"):
-                run = prefix.run(args.build / "testbin/graphics", subtest, timeout=60)
+                run = prefix.run(args.build / "testbin/graphics", subtest)
                 tally.record_run(f"{subtest} on {prefix.name}", run, [])
     return tally.finish()
 

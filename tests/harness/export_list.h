@@ -10,6 +10,8 @@ struct listed_export
     const char *name, *base_name;
     int since; /* 0 if no header declares it */
     bool per_thread, refused;
+    /* A letter for each: n a number or handle, s a struct, p a pointer to input, o any other pointer. */
+    const char *arguments;
 };
 
 /* Sorted by name; ends with a null name. */

@@ -9,11 +9,14 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 TIMED_OUT = 124
+# Only there to end a hang: many times what any run takes on a slow, busy machine.
+HANG_SECONDS = 600
 
 
 @dataclass
@@ -24,7 +27,7 @@ class Run:
     observations: dict[str, str]
 
     def __str__(self) -> str:
-        return f"exit status {self.status}\n{self.stdout}{self.stderr}"
+        return f"exit status {self.status}\n{self.stderr[-4000:]}{self.stdout}"
 
 
 def read_observations(path: Path) -> dict[str, str]:
@@ -55,10 +58,14 @@ class Linux:
         *args: str,
         env: Mapping[str, str] | None = None,
         cwd: Path | None = None,
-        timeout: float = 60,
+        timeout: float = HANG_SECONDS,
         launcher: Sequence[str] = (),
+        until: str | None = None,
     ) -> Run:
-        """Runs the program, named without .exe, in a scratch folder unless cwd is given."""
+        """Runs the program, named without .exe, in a scratch folder unless cwd is given.
+
+        With until, it is killed once it has printed that text.
+        """
         with tempfile.TemporaryDirectory(prefix="nvcuda-run-") as scratch:
             stdout, stderr, observed = (Path(scratch, name) for name in ("stdout", "stderr", "observed"))
             observed.touch()
@@ -73,8 +80,13 @@ class Linux:
                     stderr=err,
                     start_new_session=True,
                 )
+            deadline = time.monotonic() + timeout
+            while until and process.poll() is None and time.monotonic() < deadline:
+                if until.encode() in stdout.read_bytes() + stderr.read_bytes():
+                    process.kill()
+                time.sleep(0.01)
             try:
-                status = process.wait(timeout)
+                status = process.wait(deadline - time.monotonic())
             except subprocess.TimeoutExpired:
                 os.killpg(process.pid, signal.SIGKILL)
                 process.wait()
@@ -110,7 +122,9 @@ class Prefix(Linux):
     def wineserver(self, option: str) -> None:
         beside = self.wine.with_name("wineserver")
         server = str(beside) if beside.exists() else "wineserver"
-        subprocess.run([server, option], env=self.environment(), stderr=subprocess.DEVNULL, timeout=120)
+        subprocess.run(
+            [server, option], env=self.environment(), stderr=subprocess.DEVNULL, timeout=HANG_SECONDS
+        )
 
     def stop(self) -> None:
         self.wineserver("-k")
@@ -119,8 +133,8 @@ class Prefix(Linux):
     def boot(self) -> None:
         """Creates the prefix, or starts it, and keeps its server running until stop()."""
         self.path.mkdir(parents=True, exist_ok=True)
-        self.wineserver("-p600")
-        run = self.run("wineboot", timeout=300)
+        self.wineserver(f"-p{HANG_SECONDS}")
+        run = self.run("wineboot")
         if run.status:
             raise SystemExit(f"{self.name} could not start a prefix: {run}")
 

@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import struct
 import subprocess
 from pathlib import Path
@@ -9,13 +10,18 @@ import pytest
 
 @pytest.fixture
 def probe(installed, build):
-    """Runs a scenario of probe.c. Keywords are environment variables."""
+    """Runs a scenario of probe.c, or of another program. Other keywords are environment variables."""
 
-    def run(*args, cwd=None, status=0, **env):
+    def run(*args, program="probe", cwd=None, status=0, launcher=(), until=None, **env):
         result = installed.run(
-            build / "testbin/probe", *map(str, args), cwd=cwd, env={k: str(v) for k, v in env.items()}
+            build / "testbin" / program,
+            *map(str, args),
+            cwd=cwd,
+            env={k: str(v) for k, v in env.items()},
+            launcher=launcher,
+            until=until,
         )
-        assert result.status == status, result
+        assert result.status == (-signal.SIGKILL if until else status), result
         result.shown = dict(line.rsplit(" = ", 1) for line in result.stdout.splitlines() if " = " in line)
         result.log = [line for line in result.stderr.splitlines() if ":nvcuda:" in line]
         return result

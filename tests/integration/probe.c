@@ -1,16 +1,11 @@
 /* Small Windows scenarios whose logs and files the integration tests read. */
 
-#include "common.h"
+#include <locale.h>
 
+#include "scenarios.h"
+
+#include "export_list.h"
 #include "nvcuda/private_tables.h"
-
-#define SHOW(call) printf("%s = %d\n", #call, call)
-#define WILD ((void *)0x10)
-
-static const char *argument(int index)
-{
-    return child_arguments()[index];
-}
 
 START_TEST(start)
 {
@@ -44,52 +39,73 @@ START_TEST(calls)
     printf("block = 0x%llx\n", block);
 }
 
+static atomic_int threads_under_way;
+
 static void call_often(void *count)
 {
     int version;
 
-    for (int i = 0; i < (intptr_t)count; i++) cuDriverGetVersion(&version);
+    for (int i = 0; i < (intptr_t)count; i++)
+    {
+        cuDriverGetVersion(&version);
+        if (i == 100) threads_under_way++;
+    }
 }
 
+START_TEST(german)
+{
+    ok(setlocale(LC_ALL, "German") && *localeconv()->decimal_point == ',', "there is no such locale\n");
+    func_calls();
+    cuMemHostAlloc(&(void *){NULL}, 3 * MIB / 2, 0);
+}
+
+/* threads CALLS [kill] */
 START_TEST(threads)
 {
     void *threads[8];
 
     for (size_t i = 0; i < ARRAY_SIZE(threads); i++)
-        threads[i] = start_thread(call_often, (void *)(intptr_t)strtol(argument(0), NULL, 10), 0);
+        threads[i] = start_thread(call_often, (void *)number_argument(0), 0);
+    if (argument(1))
+    {
+        wait_for(&threads_under_way, ARRAY_SIZE(threads));
+        TerminateProcess(GetCurrentProcess(), 9);
+    }
     for (size_t i = 0; i < ARRAY_SIZE(threads); i++) join_thread(threads[i]);
 }
 
-static void end_process(UNUSED void *data)
+static atomic_int stage;
+
+static void wait_for_ever(UNUSED void *data)
 {
-    Sleep(200);
-    TerminateProcess(GetCurrentProcess(), 9);
+    Sleep(INFINITE);
 }
 
+/* The test kills it, once the log or the output shows that it is far enough. */
 START_TEST(never_returns)
 {
     if (!start_cuda()) return;
-    CHECK(cuLaunchHostFunc(NULL, end_process, NULL));
+    CHECK(cuLaunchHostFunc(NULL, wait_for_ever, NULL));
     EXPECT(CUDA_ERROR_NOT_READY, cuStreamQuery(NULL));
+    printf("waiting\n");
+    fflush(stdout);
     cuCtxSynchronize();
 }
 
-static size_t unused_size(UNUSED int block_size)
+/* names [DLL]: counts the names that are found, and calls a function through the DLL's import of it. */
+START_TEST(names)
 {
-    return 0;
-}
+    CUresult (*call_import)(void) = NULL;
+    int missing = 0;
 
-START_TEST(fault)
-{
-    int value = 0;
-
-    if (!start_cuda()) return;
-    if (child_arguments())
-        SHOW(cuOccupancyMaxPotentialBlockSize(WILD, WILD, load_kernel("fill"), unused_size, 0, 0));
-    else
-        SHOW(cuDriverGetVersion(WILD));
-    CHECK(cuDriverGetVersion(&value));
-    ok(value == driver_version, "the next call went wrong\n");
+    for (const struct listed_export *export = export_list; export->name; export ++)
+        missing += !find_export(export->name);
+    printf("missing = %d\n", missing);
+    SHOW(!!find_export("cuCtxGetDevice"));
+    SHOW(!!find_export("cuCtxGetDevice_v2"));
+    SHOW(!!find_export("cuD3D11GetDevice"));
+    if (child_arguments()) call_import = (void *)GetProcAddress(LoadLibraryA(argument(0)), "call_import");
+    if (call_import) SHOW(call_import());
 }
 
 START_TEST(other_driver)
@@ -119,9 +135,32 @@ START_TEST(pin)
     void *block;
 
     if (!start_cuda()) return;
-    printf("pinned = %d\n", cuMemHostAlloc(&block, strtoull(argument(0), NULL, 10) * MIB, 0));
+    printf("pinned = %d\n", cuMemHostAlloc(&block, number_argument(0) * MIB, 0));
     fflush(stdout);
-    if (argument(1)) Sleep(60000);
+    if (argument(1)) Sleep(INFINITE);
+}
+
+static void pin_more(UNUSED void *data)
+{
+    void *block;
+
+    CHECK(cuCtxSetCurrent(context));
+    stage++;
+    printf("pinned = %d\n", cuMemHostAlloc(&block, number_argument(0) * MIB, 0));
+}
+
+/* free_beside_pin MIB: frees that much while another thread asks for as much again. */
+START_TEST(free_beside_pin)
+{
+    void *block = NULL, *thread;
+
+    if (!start_cuda()) return;
+    CHECK(cuMemHostAlloc(&block, number_argument(0) * MIB, 0));
+    thread = start_thread(pin_more, NULL, 0);
+    wait_for(&stage, 1);
+    Sleep(200); /* time for it to start waiting */
+    CHECK(cuMemFreeHost(block));
+    join_thread(thread);
 }
 
 START_TEST(refused)
@@ -243,6 +282,20 @@ START_TEST(load)
            values[1] != (void *)-1);
 }
 
+/* So large that a copy of it is unmapped when it is freed. */
+START_TEST(preserved_library)
+{
+    static char ptx[4 * MIB] = ".version 6.3\n.target sm_999\n.address_size 64\n";
+    CUlibrary library = NULL;
+    CUmodule module;
+
+    if (!start_cuda()) return;
+    memset(ptx + strlen(ptx), ' ', sizeof(ptx) - strlen(ptx) - 1);
+    CHECK(cuLibraryLoadData(&library, ptx, NULL, NULL, 0, &(CUlibraryOption){CU_LIBRARY_BINARY_IS_PRESERVED},
+                            &(void *){ptx}, 1));
+    EXPECT(CUDA_ERROR_NO_BINARY_FOR_GPU, cuLibraryGetModule(&module, library));
+}
+
 #define RUNTIME(name) ((int (*)(void *, ...))(void *)GetProcAddress(runtime, #name))
 
 /* runtime CUDART [FATBIN]: frees a block twice, or launches the fatbin's empty kernel. */
@@ -278,12 +331,9 @@ START_TEST(runtime)
     printf("second cudaFree = %d\n", RUNTIME(cudaFree)(block));
 }
 
-#define LIST(name)                                                                                           \
-    {                                                                                                        \
-#name, func_##name                                                                                   \
-    }
 const struct test winetest_testlist[] = {
-    LIST(start),        LIST(calls),   LIST(threads), LIST(never_returns),  LIST(fault),
-    LIST(other_driver), LIST(pin),     LIST(refused), LIST(stale_pointers), LIST(write_images),
-    LIST(load),         LIST(runtime), {NULL, NULL},
+    LIST(start),        LIST(calls),  LIST(threads),         LIST(never_returns),
+    LIST(names),        LIST(german), LIST(free_beside_pin), LIST(preserved_library),
+    LIST(other_driver), LIST(pin),    LIST(refused),         LIST(stale_pointers),
+    LIST(write_images), LIST(load),   LIST(runtime),         {NULL, NULL},
 };

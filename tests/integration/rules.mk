@@ -1,7 +1,11 @@
-TEST_PROGRAMS += testbin/probe.exe testbin/hybrid/nvcudart_hybrid64.dll
+TEST_PROGRAMS += testbin/probe.exe testbin/faults.exe testbin/importer.dll testbin/hybrid/nvcudart_hybrid64.dll
 
-testbin/probe.exe: $(addprefix obj/windows/,tests/integration/probe.o $(TEST_SUPPORT)) obj/pe/libnvcuda.a
+testbin/probe.exe testbin/faults.exe: testbin/%.exe: \
+    $(addprefix obj/windows/,tests/integration/%.o generated/export_list.o $(TEST_SUPPORT)) obj/pe/libnvcuda.a
 	$(LINK_WINDOWS_TEST)
+
+testbin/importer.dll: obj/windows/tests/integration/importer.o obj/pe/libnvcuda.a
+	$(LINK_WINDOWS_TEST) -shared
 
 testbin/hybrid/nvcudart_hybrid64.dll: obj/windows/tests/integration/hybrid.o
 	$(LINK_WINDOWS_TEST) -shared

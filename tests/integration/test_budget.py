@@ -1,12 +1,17 @@
 """The pinned-memory budget as a user meets it. The conformance tests cover the accounting."""
 
+import contextlib
+import mmap
 import os
+import struct
 import subprocess
+from pathlib import Path
 
 import pytest
 from harness.hosts import scratch_prefix
 
 OUT_OF_MEMORY = "2"
+SLOT = struct.Struct("<QQii8x")  # of struct account_file
 
 
 @pytest.mark.parametrize("setting", ["8M", " 8 mib\r", '"0.0078125G"', "8388608"])
@@ -25,17 +30,42 @@ def test_a_bad_value_gets_a_message_and_the_default(probe):
     assert refusal.split()[1:] == half.split()[1:]
 
 
-def test_prefixes_share_the_budget_until_a_kill(probe, installed, build, driver_env):
+@contextlib.contextmanager
+def holding(prefix, build, mib):
+    command = [*prefix.command(build / "testbin/probe"), "pin", str(mib), "hold"]
+    with subprocess.Popen(command, env=prefix.environment(), stdout=subprocess.PIPE, text=True) as holder:
+        try:
+            assert holder.stdout.readline() == "pinned = 0\n"
+            yield holder
+        finally:
+            holder.kill()
+
+
+def announce_exit(pid):
+    """As the process does when it starts to end; others then wait for its memory."""
+    marked = 0
+    for path in Path("/dev/shm").glob(f"wine-nvcuda-pinned-{os.geteuid()}-*"):
+        with path.open("r+b") as file, mmap.mmap(file.fileno(), 0) as account:
+            for offset in range(SLOT.size, len(account), SLOT.size):
+                group, pages, owner, _ = SLOT.unpack_from(account, offset)
+                if owner == pid:
+                    SLOT.pack_into(account, offset, group, pages, owner, True)
+                    marked += 1
+    assert marked
+
+
+def test_prefixes_share_the_budget_until_a_kill(probe, build, driver_env):
     with scratch_prefix(os.environ.get("WINE", "wine"), build / "stage", driver_env) as other:
-        command = [*other.command(build / "testbin/probe"), "pin", "48", "hold"]
-        with subprocess.Popen(command, env=other.environment(), stdout=subprocess.PIPE, text=True) as holder:
-            try:
-                assert holder.stdout.readline() == "pinned = 0\n"
-                assert probe("pin", 17, NVCUDA_PINNED_LIMIT="64M").shown["pinned"] == OUT_OF_MEMORY
-                assert probe("pin", 16, NVCUDA_PINNED_LIMIT="64M").shown["pinned"] == "0"
-            finally:
-                holder.kill()
+        with holding(other, build, 48):
+            assert probe("pin", 17, NVCUDA_PINNED_LIMIT="64M").shown["pinned"] == OUT_OF_MEMORY
+            assert probe("pin", 16, NVCUDA_PINNED_LIMIT="64M").shown["pinned"] == "0"
         assert probe("pin", 64, NVCUDA_PINNED_LIMIT="64M").shown["pinned"] == "0"
+
+
+def test_a_free_lets_a_waiting_allocation_in(probe, installed, build):
+    with holding(installed, build, 24) as holder:
+        announce_exit(holder.pid)
+        assert probe("free_beside_pin", 24, NVCUDA_PINNED_LIMIT="64M").shown["pinned"] == "0"
 
 
 def test_an_account_that_cannot_be_opened_is_said_so(installed, build):

@@ -57,6 +57,20 @@ def test_binary_images_are_saved_to_their_exact_end(probe, images, tmp_path, loa
     assert next(tmp_path.glob(f"*{(images / name).suffix}")).read_bytes() == (images / name).read_bytes()
 
 
+@pytest.mark.test_driver
+def test_ptx_that_cannot_be_recompiled_is_saved_with_the_linkers_reason(probe, images, tmp_path):
+    (tmp_path / "input.ptx").write_text((images / "good.ptx").read_text() + "// unlinkable\n")
+    run = probe("load", "data", tmp_path / "input.ptx", NVCUDA_SAVE_TEMPS=tmp_path)
+    [line], [log] = run.log, tmp_path.glob("*.recompiled.log")
+    assert run.shown["loaded"] == "0"
+    assert "Undefined reference" in line and "Undefined reference" in log.read_text()
+
+
+@pytest.mark.test_driver
+def test_a_preserved_library_is_explained_with_jit_options_on(probe):
+    assert "PTX for sm_999" in probe("preserved_library", WINEDEBUG=WARN, NVCUDA_JIT="-O0").stderr
+
+
 def test_a_missing_nvdisasm_is_named(probe, images, tmp_path):
     if shutil.which("nvdisasm", path=os.defpath):
         pytest.skip("nvdisasm is in the default PATH")

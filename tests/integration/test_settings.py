@@ -44,3 +44,23 @@ def test_a_full_disk_leaves_a_whole_timeline(probe, small_disk):
 def test_a_bad_switch_gets_one_message(probe):
     [line] = probe("calls", NVCUDA_CHECK="please").log
     assert 'NVCUDA_CHECK is "please"' in line
+
+
+@pytest.mark.parametrize("variable", FOLDERS)
+def test_a_tilde_is_the_home_folder(probe, images, tmp_path, variable):
+    home = tmp_path / "home"
+    home.mkdir()
+    assert (
+        probe("load", "data", images / "good.cubin", cwd=tmp_path, HOME=home, **{variable: "~/new"}).log == []
+    )
+    assert len(list(home.glob("new/probe-*"))) == 1 and list(tmp_path.iterdir()) == [home]
+
+
+@pytest.mark.parametrize(
+    ("setting", "locale", "advice"),
+    [("données", "C", "LC_ALL=C.UTF-8"), ("~someone/new", "C.UTF-8", "whole path")],
+)
+def test_a_folder_that_would_be_misread_gets_a_message(probe, tmp_path, setting, locale, advice):
+    [line] = probe("calls", cwd=tmp_path, NVCUDA_STATS=setting, LC_ALL=locale).log
+    assert "NVCUDA_STATS is off" in line and advice in line
+    assert list(tmp_path.iterdir()) == []

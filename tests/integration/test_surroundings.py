@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-NO_DEVICE, NOT_INITIALIZED, UNKNOWN = "100", "3", "999"
+NO_DEVICE, NOT_INITIALIZED = "100", "3"
 
 
 @contextlib.contextmanager
@@ -75,14 +75,22 @@ def test_the_dll_has_a_version_resource(build):
     assert f"FileVersion\0\0{version}".encode("utf-16-le") in (build / "stage/native/nvcuda.dll").read_bytes()
 
 
-@pytest.mark.parametrize(
-    ("route", "function"), [((), "cuDriverGetVersion"), (("direct",), "cuOccupancyMaxPotentialBlockSize")]
-)
-def test_a_fault_in_the_driver_is_an_error_that_names_the_function(probe, route, function):
-    run = probe("fault", *route)
-    assert list(run.shown.values()) == [UNKNOWN]
+@pytest.mark.test_driver
+def test_a_name_that_the_driver_lacks_is_not_found(probe, build):
+    run = probe("names", build / "testbin/importer.dll", LD_LIBRARY_PATH=build / "testbin/driver-11040")
+    assert run.shown['!!find_export("cuCtxGetDevice_v2")'] == "0"
+    assert (
+        run.shown['!!find_export("cuCtxGetDevice")'] == run.shown['!!find_export("cuD3D11GetDevice")'] == "1"
+    )
+    assert run.shown["call_import()"] == "801"
     [line] = run.log
-    assert f"faulted in {function}" in line and "0xc0000005" in line
+    assert "has no cuCtxGetDevice_v2" in line
+
+
+def test_with_no_driver_every_name_is_found(probe, tmp_path):
+    (tmp_path / "libcuda.so.1").write_text("short")
+    run = probe("names", LD_LIBRARY_PATH=tmp_path)
+    assert (run.shown["missing"], run.log) == ("0", [])
 
 
 @pytest.mark.test_driver

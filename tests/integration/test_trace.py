@@ -47,16 +47,15 @@ def test_arguments_outputs_and_results_are_readable(probe):
 
 
 def test_a_call_that_never_returns_is_seen(probe):
-    assert probe("never_returns", WINEDEBUG=TRACE, status=9).stderr.endswith(
-        "trace:nvcuda:cuCtxSynchronize ()\n"
-    )
+    entry = "trace:nvcuda:cuCtxSynchronize ()\n"
+    assert probe("never_returns", WINEDEBUG=TRACE, until=entry).stderr.endswith(entry)
 
 
 def test_warn_shows_only_failures(probe):
     calls = [line for line in probe("calls", WINEDEBUG=WARN).log if ":nvcuda:cu" in line]
     assert [line.split()[0].split(":")[3] for line in calls] == ["cuDeviceGet", "cuModuleLoad", "cuParamSetf"]
     assert calls[0].endswith("ordinal=-7) = CUDA_ERROR_INVALID_DEVICE")
-    assert probe("never_returns", WINEDEBUG=WARN, status=9).log == []
+    assert probe("never_returns", WINEDEBUG=WARN, until="waiting").log == []
 
 
 def test_lines_of_threads_never_mix(probe):
@@ -85,8 +84,21 @@ def test_the_timeline_has_each_call(probe, tmp_path):
 
 
 def test_the_timeline_is_whole_after_a_kill(probe, tmp_path):
-    probe("never_returns", NVCUDA_TIMELINE=tmp_path, status=9)
+    probe("never_returns", NVCUDA_TIMELINE=tmp_path, until="waiting")
     assert json.loads(next(tmp_path.iterdir()).read_text())[-1]["name"] == "cuStreamQuery"
+
+
+def test_the_timeline_is_whole_after_a_kill_among_busy_threads(probe, tmp_path):
+    for _ in range(3):
+        probe("threads", 5000, "kill", NVCUDA_TIMELINE=tmp_path, status=9)
+    for path in tmp_path.iterdir():
+        assert len({event["tid"] for event in json.loads(path.read_text()) if "dur" in event}) == 8
+
+
+def test_numbers_do_not_follow_the_programs_locale(probe, tmp_path):
+    run = probe("german", NVCUDA_TIMELINE=tmp_path, WINEDEBUG=TRACE, NVCUDA_PINNED_LIMIT="1M")
+    assert "value=-1.5)" in run.stderr and "of 1.5 MiB refused" in run.stderr
+    assert all(event["dur"] >= 0 for event in json.loads(next(tmp_path.iterdir()).read_text()))
 
 
 @pytest.mark.test_driver

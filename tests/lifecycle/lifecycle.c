@@ -3,11 +3,13 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "../driver/misbehaviour.h"
 #include "late_binding.h"
 
 #include <tlhelp32.h>
 
 #define STATUS 42
+#define BURST 200
 #define REQUIRE(condition) must((condition) ? CUDA_SUCCESS : CUDA_ERROR_ASSERT, #condition)
 
 static atomic_int calls;
@@ -104,6 +106,99 @@ static void plugin_and_busy(void)
     busy();
 }
 
+static void at_detach(void (*work)(void))
+{
+    plugin();
+    *(void (**)(void))GetProcAddress(GetModuleHandleA("plugin.dll"), "last_work") = work;
+}
+
+static void say_result(CUresult result)
+{
+    char text[32];
+    DWORD written;
+
+    WriteFile(GetStdHandle(STD_OUTPUT_HANDLE), text, sprintf(text, "last call gave %d.\n", result), &written,
+              NULL);
+}
+
+static CUresult linger(CUstream stream, unsigned int milliseconds)
+{
+    static const char ptx[] =
+        ".version 6.3\n.target sm_52\n.address_size 64\n.visible .entry linger(.param .u32 milliseconds)\n{\n"
+        "    .reg .u32 %time;\n    .reg .u64 %end, %now;\n    .reg .pred %early;\n"
+        "    ld.param.u32 %time, [milliseconds];\n    mov.u64 %end, %globaltimer;\n"
+        "    mad.wide.u32 %end, %time, 1000000, %end;\n"
+        "wait:\n    mov.u64 %now, %globaltimer;\n    setp.lt.u64 %early, %now, %end;\n    @%early bra "
+        "wait;\n    ret;\n}\n";
+    static CUfunction kernel;
+    CUmodule module;
+
+    if (!kernel)
+        MUST(LATE(cuModuleLoadData)(&module, ptx) | LATE(cuModuleGetFunction)(&kernel, module, "linger"));
+    return LATE(cuLaunchKernel)(kernel, 1, 1, 1, 1, 1, 1, 0, stream, (void *[]){&milliseconds}, NULL);
+}
+
+static void wait_long(void)
+{
+    say_result(linger(NULL, 4000) | LATE(cuCtxSynchronize)());
+}
+
+static void slow_detach(void)
+{
+    at_detach(wait_long);
+}
+
+static DWORD WINAPI take_time(__attribute__((unused)) void *argument)
+{
+    calls++;
+    return LATE(cuCtxSetLimit)((CUlimit)TAKE_TIME, SIZE_MAX);
+}
+
+/* The thread dies in the driver, but holds nothing. */
+static void slow_detach_and_killed(void)
+{
+    slow_detach();
+    CreateThread(NULL, 0, take_time, NULL, 0, NULL);
+    await_calls(1);
+    Sleep(100);
+}
+
+static DWORD WINAPI keep_lock(void *stage)
+{
+    return LATE(cuCtxSetLimit)((CUlimit)KEEP_LOCK, (size_t)stage);
+}
+
+static void lose_lock(void)
+{
+    start_late();
+    CreateThread(NULL, 0, keep_lock, &calls, 0, NULL);
+    await_calls(1);
+}
+
+static CUuserObject object;
+
+static void call_twice(__attribute__((unused)) void *data)
+{
+    CUdevice device;
+    char name[64];
+
+    LATE(cuDeviceGet)(&device, 0);
+    say_result(LATE(cuDeviceGetName)(name, sizeof(name), device));
+}
+
+static void release_object(void)
+{
+    LATE(cuUserObjectRelease)(object, 1);
+}
+
+/* A destructor makes a call that returns, and then one that needs the lock. */
+static void lock_lost_and_destructor(void)
+{
+    at_detach(release_object);
+    MUST(LATE(cuUserObjectCreate)(&object, NULL, call_twice, 1, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC));
+    lose_lock();
+}
+
 static void reloaded(void)
 {
     queued();
@@ -135,7 +230,33 @@ static void no_callback(void)
     MUST(LATE(cuMemsetD8_v2)(block, 0, 4096));
     REQUIRE(count_threads() == 1 && !GetModuleHandleA("user32.dll") && !GetModuleHandleA("gdi32.dll"));
     for (int i = 0; i < 1000; i++) round_trip();
-    REQUIRE(count_threads() == 3); /* a worker and its spare */
+    while (count_threads() != 3) Sleep(1); /* a worker and its spare */
+}
+
+static void await_event(void *event)
+{
+    calls++;
+    WaitForSingleObject(event, INFINITE);
+}
+
+/* Each context has a thread for its callbacks. */
+static void burst(void)
+{
+    HANDLE event = CreateEventA(NULL, TRUE, FALSE, NULL);
+    CUcontext context;
+
+    start_late();
+    for (int i = 0; i < BURST; i++)
+    {
+        MUST(LATE(cuCtxCreate_v2)(&context, 0, 0));
+        MUST(LATE(cuLaunchHostFunc)(NULL, await_event, event));
+        MUST(LATE(cuCtxPopCurrent_v2)(NULL));
+    }
+    await_calls(BURST);
+    REQUIRE(count_threads() > BURST);
+    SetEvent(event);
+    while (count_threads() > 3) Sleep(50);
+    round_trip();
 }
 
 int main(int argc, char **argv)
@@ -159,6 +280,11 @@ int main(int argc, char **argv)
         SITUATION(plugin_and_busy),
         SITUATION(reloaded),
         SITUATION(no_callback),
+        SITUATION(slow_detach),
+        SITUATION(slow_detach_and_killed),
+        SITUATION(lose_lock),
+        SITUATION(lock_lost_and_destructor),
+        SITUATION(burst),
     };
 
     for (size_t i = 0; argc == 3 && i < ARRAYSIZE(situations); i++)

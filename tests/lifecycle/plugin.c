@@ -1,5 +1,6 @@
 /* A DLL that imports nvcuda.dll and uses it, callbacks and all, inside DllMain. */
 
+#include <stdio.h>
 #include <windows.h>
 
 #include "nvcuda/cuda_api.h"
@@ -8,6 +9,9 @@
 
 static CUcontext context;
 static CUdeviceptr word;
+
+/* What the program wants done at the detach, in place of the usual. */
+__declspec(dllexport) void (*last_work)(void);
 
 static void count_call(void *count)
 {
@@ -22,10 +26,22 @@ static BOOL callback_runs(void)
     return !cuLaunchHostFunc(NULL, count_call, &count) && !cuCtxSynchronize() && count == before + 1;
 }
 
+static BOOL compiler_runs(void)
+{
+    char ptx[128];
+    CUmodule module;
+
+    /* A new text, which no cache has. */
+    sprintf(ptx, ".version 6.3\n.target sm_52\n.address_size 64\n.visible .entry k%lu() { ret; }\n",
+            GetTickCount());
+    return !cuModuleLoadData(&module, ptx) && !cuModuleUnload(module);
+}
+
 static BOOL attach(void)
 {
     return !cuInit(0) && !cuDevicePrimaryCtxRetain(&context, 0) && !cuCtxSetCurrent(context) &&
-           !cuMemAlloc_v2(&word, 4) && !cuMemsetD32_v2(word, WORD_VALUE, 1) && callback_runs();
+           !cuMemAlloc_v2(&word, 4) && !cuMemsetD32_v2(word, WORD_VALUE, 1) && compiler_runs() &&
+           callback_runs();
 }
 
 static void detach(BOOL exiting)
@@ -44,6 +60,7 @@ static void detach(BOOL exiting)
 
 BOOL WINAPI DllMain(__attribute__((unused)) HINSTANCE instance, DWORD reason, void *exiting)
 {
-    if (reason == DLL_PROCESS_DETACH) detach(exiting != NULL);
+    if (reason == DLL_PROCESS_DETACH && last_work) last_work();
+    if (reason == DLL_PROCESS_DETACH && !last_work) detach(exiting != NULL);
     return reason != DLL_PROCESS_ATTACH || attach();
 }

@@ -21,12 +21,19 @@ CASES = [
     ("plugin_unloaded", "return", "detached with its data"),
     ("plugin_and_running", "ExitProcess", "detached with"),
     ("plugin_and_busy", "ExitProcess", "detached with"),
+    ("slow_detach", "return", "last call gave 0."),
+]
+ON_THE_TEST_DRIVER = [
+    ("slow_detach_and_killed", "return", "last call gave 0."),
+    ("lose_lock", "return", ""),
+    ("lock_lost_and_destructor", "return", "last call gave 4."),
+    ("burst", "return", ""),
 ]
 
 
 def run_case(prefix: Prefix, program: Path, case: tuple[str, str, str]) -> str:
     situation, ending, output = case
-    run = prefix.run(program, situation, ending, timeout=40)
+    run = prefix.run(program, situation, ending)
     return "" if run.status == STATUS and output in run.stdout else str(run)
 
 
@@ -40,12 +47,19 @@ def main() -> int:
     args = parser.parse_args()
 
     tally = Tally()
+    cases = CASES + ON_THE_TEST_DRIVER if args.test_driver else CASES
+    if not args.test_driver:
+        tally.skipped += len(ON_THE_TEST_DRIVER)
+        print(
+            "skipped, since only the test driver does that on demand:",
+            *(case[0] for case in ON_THE_TEST_DRIVER),
+        )
     env = {"LD_LIBRARY_PATH": str(args.build / "testbin/driver")} if args.test_driver else {}
     for wine in args.wine or ["wine"]:
         with scratch_prefix(wine, args.build / "stage", env) as prefix, ThreadPoolExecutor(args.jobs) as pool:
             attempt = partial(run_case, prefix, args.build / "testbin/lifecycle")
-            runs = [[pool.submit(attempt, case) for _ in range(args.repeat)] for case in CASES]
-            for case, futures in zip(CASES, runs):
+            runs = [[pool.submit(attempt, case) for _ in range(args.repeat)] for case in cases]
+            for case, futures in zip(cases, runs):
                 problems = [problem for future in futures if (problem := future.result())]
                 remark = f": {args.repeat - len(problems)} of {args.repeat}"
                 tally.record(f"{case[0]}, then {case[1]}, on {prefix.name}", problems[:3], remark)

@@ -24,7 +24,7 @@ class Scenario:
     def check(self, twins: Twins, host: Linux) -> Outcome:
         env = {VARIABLE: self.setting} if self.setting else {}
         arguments = (str(self.block), str(self.stop))
-        test = Test("m_workload", "memory_test", {"CUDART": "cudart-11.8"}, arguments, env, timeout=300)
+        test = Test("m_workload", "memory_test", {"CUDART": "cudart-11.8"}, arguments, env)
         run = twins.run(host, test)
         outcome = judge(host, test, run)
 

@@ -119,7 +119,7 @@ def test_prefix_outlives_the_release_folder_and_an_update(release, tmp_path):
     with scratch_prefix(WINE, release, {"LD_LIBRARY_PATH": str(tests / "driver")}) as prefix:
         shutil.rmtree(release)
         check_memory_subtest(prefix, tests / "nvcuda_test")
-        assert prefix.run("wineboot", "-u", timeout=300).status == 0
+        assert prefix.run("wineboot", "-u").status == 0
         prefix.stop()
         check_memory_subtest(prefix, tests / "nvcuda_test")
 

@@ -104,28 +104,22 @@ START_TEST(racers_never_exceed_it_and_a_kill_at_any_instant_frees_all)
 }
 END_TEST
 
-START_TEST(a_slow_exit_is_waited_for_and_a_live_holder_is_not)
+START_TEST(an_exit_is_told_from_a_live_holder)
 {
-    struct account waiter = open_account(0), holder;
+    struct account waiter = open_account(0), holder = open_account(0);
     siginfo_t info;
-    int ready[2];
     pid_t child;
 
-    ck_assert(!pipe(ready));
-    if (!(child = fork()))
-    {
-        if (!account_open(&holder, scratch, 0) || !reserve(&holder, LIMIT / 2)) _exit(1);
-        account_announce_exit(&holder);
-        close(ready[1]);
-        usleep(500000);
-        _exit(0);
-    }
-    close(ready[1]);
-    ck_assert(!read(ready[0], &info, 1) && !process_is_dying(getpid()));
-    ck_assert(account_reserve_after_exits(&waiter, LIMIT, LIMIT, &(uint64_t){0}));
-    ck_assert(!waitid(P_PID, child, &info, WEXITED | WNOWAIT) && !info.si_status && process_is_dying(child));
-    holder = open_account(0);
-    ck_assert(!account_reserve_after_exits(&holder, 1, LIMIT, &(uint64_t){0}));
+    ck_assert(reserve(&holder, LIMIT / 2) && reserve(&waiter, MIB) && !reserve(&waiter, LIMIT / 2));
+    ck_assert(account_would_fit_alone(&waiter, LIMIT - MIB, LIMIT) &&
+              !account_would_fit_alone(&waiter, LIMIT, LIMIT));
+    ck_assert(!account_has_ending_holder(&waiter));
+    account_announce_exit(&holder);
+    ck_assert(account_has_ending_holder(&waiter) && !account_has_ending_holder(&holder));
+
+    if (!(child = fork())) _exit(0);
+    ck_assert(!waitid(P_PID, child, &info, WEXITED | WNOWAIT) && process_is_dying(child) &&
+              !process_is_dying(getpid()));
 }
 END_TEST
 
@@ -178,7 +172,7 @@ void add_account_tests(TCase *tests)
     tcase_add_test(tests, a_group_shares_its_budget_and_no_other);
     tcase_add_test(tests, a_process_with_no_budget_still_counts);
     tcase_add_test(tests, racers_never_exceed_it_and_a_kill_at_any_instant_frees_all);
-    tcase_add_test(tests, a_slow_exit_is_waited_for_and_a_live_holder_is_not);
+    tcase_add_test(tests, an_exit_is_told_from_a_live_holder);
     tcase_add_test(tests, names_that_others_could_reach_are_passed_over);
     tcase_add_test(tests, a_deleted_file_is_made_again);
     tcase_add_test(tests, without_a_file_the_budget_is_the_process_own);

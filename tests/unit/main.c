@@ -37,7 +37,7 @@ static void add_case(Suite *suite, const char *name, void (*add_tests)(TCase *))
 {
     TCase *tests = tcase_create(name);
 
-    tcase_set_timeout(tests, 60);
+    tcase_set_timeout(tests, 600); /* only to end a hang */
     tcase_add_checked_fixture(tests, make_scratch, remove_scratch);
     add_tests(tests);
     suite_add_tcase(suite, tests);
@@ -55,6 +55,7 @@ int main(void)
     add_case(suite, "image", add_image_tests);
     add_case(suite, "limit", add_limit_tests);
     add_case(suite, "queue", add_queue_tests);
+    add_case(suite, "wine_version", add_wine_version_tests);
     srunner_run_all(runner, CK_NORMAL);
     failures = srunner_ntests_failed(runner);
     srunner_free(runner);

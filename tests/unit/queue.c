@@ -8,6 +8,7 @@
 
 #define POSTERS 4
 #define ROUNDS 2000
+#define FOR_EVER (-1)
 
 enum task
 {
@@ -31,7 +32,7 @@ static int32_t is_own_thread(void *thread)
 
 static void *worker(void *unused)
 {
-    for (struct ticket *ticket = NULL; (ticket = queue_next(&queue, ticket, true));)
+    for (struct ticket *ticket = NULL; (ticket = queue_next(&queue, ticket, FOR_EVER));)
     {
         struct work *work = ticket_work(ticket);
         int32_t answer = 0;
@@ -134,9 +135,10 @@ START_TEST(an_idle_worker_sleeps)
     pthread_t only_worker = start(worker, NULL);
 
     ck_assert(queue_post(&queue, &(struct work){.task = DOUBLE}));
-    while (queue.awake) usleep(100);
+    while (queue.awake || !queue.bell.sleepers) usleep(100);
+    ck_assert_ptr_null(queue_next(&queue, NULL, 0));
+    ck_assert_ptr_null(queue_next(&queue, NULL, 5));
     ck_assert_uint_eq(queue.bell.sleepers, 1);
-    ck_assert_ptr_null(queue_next(&queue, NULL, false));
     queue_close(&queue);
     join(only_worker);
 }

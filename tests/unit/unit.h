@@ -16,6 +16,7 @@ void add_environment_tests(TCase *tests);
 void add_image_tests(TCase *tests);
 void add_limit_tests(TCase *tests);
 void add_queue_tests(TCase *tests);
+void add_wine_version_tests(TCase *tests);
 
 /* An empty folder for each test. */
 extern char scratch[];

@@ -14,7 +14,7 @@ def body_of(export: Export) -> str:
         return f"wrap_{export.leader.name}"
     if export.is_refused:
         return "refuse"
-    return "forward_direct" if export.rule.action is Action.DIRECT else "forward"
+    return "forward_with_worker" if export.rule.action is Action.WORKER else "forward"
 
 
 def fill_block(export: Export) -> str:

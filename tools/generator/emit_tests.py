@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import hashlib
+import re
 
-from .model import Parameter, Record, Scalar
+from .model import Parameter, Pointer, Record, Scalar
 from .policy import Action, Export
 from .source import NOTICE, braced, c_file
 
@@ -57,10 +58,21 @@ def echo_calls(exports: list[Export]) -> str:
     return c_file(["echo.h"], braced("void call_every_forwarded_export(void)", body))
 
 
+def argument_kind(parameter: Parameter) -> str:
+    """As export_list.h describes them."""
+    kind = parameter.type
+    if isinstance(kind, Record):
+        return "s"
+    if not isinstance(kind, Pointer) or (isinstance(kind.target, Record) and not kind.target.members):
+        return "n"
+    is_array = re.search("(?i)option|attributes|^data$", parameter.name)
+    return "p" if kind.to_const or is_array else "o"
+
+
 def export_list(exports: list[Export]) -> str:
     rows = [
         f'{{"{e.name}", "{e.function.base_name}", {e.function.since}, {int(e.function.per_thread)}, '
-        f"{int(e.is_refused)}}},"
+        f'{int(e.is_refused)}, "{"".join(map(argument_kind, e.function.parameters))}"}},'
         for e in exports
     ]
     return c_file(
@@ -82,7 +94,7 @@ def version_script(exports: list[Export], version: int) -> str:
 
 
 def sources(exports: list[Export]) -> dict[str, str]:
-    plain = [export for export in exports if export.rule.action in (Action.FORWARD, Action.DIRECT)]
+    plain = [export for export in exports if export.rule.action in (Action.FORWARD, Action.WORKER)]
     on_linux = [e for e in exports if not any(api in e.name for api in ("D3D", "WGL"))]
     dated = [export for export in on_linux if export.function.since]
     return {

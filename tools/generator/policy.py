@@ -14,7 +14,7 @@ from .model import Function, GenerationError
 
 class Action(enum.Enum):
     FORWARD = "forward"
-    DIRECT = "direct"
+    WORKER = "worker"
     WRAP = "wrap"
     REPLACE = "replace"
     REFUSE = "refuse"
@@ -46,7 +46,7 @@ class Export:
 
     @property
     def reaches_driver(self) -> bool:
-        return self.rule.action in (Action.FORWARD, Action.DIRECT, Action.WRAP)
+        return self.rule.action in (Action.FORWARD, Action.WORKER, Action.WRAP)
 
     @property
     def is_hand_written(self) -> bool:

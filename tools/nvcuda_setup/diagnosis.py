@@ -104,7 +104,7 @@ def _library_problem(exam: Examination) -> Problem | None:
     if exam.probe.logged("cannot load nvcuda.so"):
         return Problem("nvcuda.so, the DLL's unix library, is missing or cannot be loaded.", INSTALL)
     if export := exam.probe.value("missing-export"):
-        return Problem(f"nvcuda.dll has no {export}.", INSTALL)
+        return Problem(f"libcuda.so.1 has no {export}.", "Install a current NVIDIA driver.")
     if message := exam.probe.logged("cannot load libcuda.so.1"):
         return Problem(
             f"libcuda.so.1 cannot be loaded: {message.partition(': ')[2]}.",

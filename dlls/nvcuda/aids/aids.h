@@ -13,6 +13,9 @@ bool returns_curesult(const struct call *call);
 /* NOT_READY is an answer. */
 bool is_failure(const struct call *call, CUresult result);
 const char *result_name(CUresult result);
+/* Brackets the calls that an aid makes into the driver. */
+void begin_calls_of_aid(void);
+void end_calls_of_aid(void);
 
 /* arguments.c */
 size_t readable_bytes(const void *data);
@@ -20,7 +23,6 @@ uint64_t read_integer(const void *address, size_t size);
 uint64_t argument_value(const struct call *call, const struct param_info *param);
 /* The argument with that name, or the fallback. */
 uint64_t named_argument(const struct call *call, const char *name, uint64_t fallback);
-void add_call_name(struct line *line, const struct call *call);
 
 /* trace.c */
 void trace_entry(const struct call *call);
@@ -39,8 +41,6 @@ const struct clock *get_clock(void);
 /* output_files.c */
 /* Creates the folder that the variable names. Returns FOLDER\PROGRAM-PID, or NULL if unset or unusable. */
 WCHAR *output_stem(const WCHAR *variable);
-/* STEM + SUFFIX, for free(). */
-WCHAR *output_path(const WCHAR *stem, const char *suffix);
 /* Creates STEM.EXTENSION, or STEM-N.EXTENSION if an earlier run left that. NULL on failure. */
 HANDLE create_output(const WCHAR *stem, const char *extension);
 bool write_all(HANDLE file, const void *data, size_t size);
@@ -56,6 +56,7 @@ void stats_memory(uint64_t device_bytes, uint64_t pinned_bytes);
 
 /* timeline.c */
 bool timeline_attach(void);
+void timeline_detach(void);
 CUresult chart_call(struct call *call, call_body body);
 
 /* allocations.c */

@@ -4,8 +4,6 @@
 
 #include "aids.h"
 
-#include "tables/tables.h"
-
 size_t readable_bytes(const void *data)
 {
     struct measure_mapping_params params = {.address = (uintptr_t)data};
@@ -34,15 +32,4 @@ uint64_t named_argument(const struct call *call, const char *name, uint64_t fall
     for (size_t i = 0; i < function->param_count; i++)
         if (!strcmp(function->params[i].name, name)) return argument_value(call, &function->params[i]);
     return fallback;
-}
-
-void add_call_name(struct line *line, const struct call *call)
-{
-    const struct private_slot *slot =
-        call->id == call_private_slot ? ((const struct private_slot_params *)call)->slot : NULL;
-
-    if (slot)
-        line_add(line, "table_%08x_%u", __builtin_bswap32(read_integer(&slot->table, 4)), slot->index);
-    else
-        line_add(line, "%s", functions[call->id].name);
 }

@@ -110,7 +110,10 @@ static CUresult load(struct call *call, struct image *image, struct jit_options 
     if (copy_jit_options(jit, count, options, values) && has_jit_setting && loadable_image(image))
     {
         apply_jit_setting(jit);
-        if (call->id != call_private_slot && !(refusal = load_with_options(call, image, jit)))
+        begin_calls_of_aid(); /* a failure is the program's only if its own load fails too */
+        if (call->id != call_private_slot) refusal = load_with_options(call, image, jit);
+        end_calls_of_aid();
+        if (call->id != call_private_slot && !refusal)
         {
             return_jit_outputs(jit);
             return CUDA_SUCCESS;
@@ -128,7 +131,7 @@ CUresult watch_image_call(struct call *call)
     struct jit_options jit;
     struct image image;
     CUresult result;
-    bool is_new;
+    bool is_new, is_link_input = named_argument(call, "state", UINT64_MAX) != UINT64_MAX;
 
     if (call->id == call_cuLinkCreate || call->id == call_cuLinkCreate_v2)
         return watch_link_create((struct cuLinkCreate_params *)call, has_jit_setting);
@@ -142,12 +145,11 @@ CUresult watch_image_call(struct call *call)
 
     image = find_image(call);
     is_new = save_image(&image, ""); /* before the load, which may crash */
-    if (named_argument(call, "state", 0))
-        result = watch_link_call(call, &image);
-    else if ((result = load(call, &image, &jit)))
-        report_bad_image(call, &image, false);
-    else if (is_new)
-        save_recompile(&image, &jit);
+    result = is_link_input ? watch_link_call(call, &image) : load(call, &image, &jit);
+    begin_calls_of_aid();
+    if (!is_link_input && result) report_bad_image(call, &image, false);
+    if (!is_link_input && !result && is_new) save_recompile(&image, &jit);
+    end_calls_of_aid();
     if (!result && named_argument(call, "library", 0)) remember_library(call, &image);
     free(image.owned);
     return result;

@@ -60,7 +60,8 @@ bool save_image(const struct image *image, const char *label);
 void save_recompile(struct image *image, struct jit_options *jit);
 
 /* libraries.c */
-void remember_library(const struct call *call, const struct image *image);
+/* Takes over what the image owns. */
+void remember_library(const struct call *call, struct image *image);
 void forget_library(CUlibrary library);
 
 /* links.c */

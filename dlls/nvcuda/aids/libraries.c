@@ -20,29 +20,31 @@ void forget_library(CUlibrary library)
     free(image);
 }
 
+/* cuBLAS gives this option with no array of values. */
 static bool is_preserved(const struct cuLibraryLoadData_params *params)
 {
-    for (unsigned int i = 0; params->call.id == call_cuLibraryLoadData && i < params->numLibraryOptions; i++)
-        if (params->libraryOptions[i] == CU_LIBRARY_BINARY_IS_PRESERVED && params->libraryOptionValues[i])
-            return true;
+    if (params->call.id != call_cuLibraryLoadData || !params->libraryOptions) return false;
+    for (unsigned int i = 0; i < params->numLibraryOptions; i++)
+        if (params->libraryOptions[i] == CU_LIBRARY_BINARY_IS_PRESERVED)
+            return !params->libraryOptionValues || params->libraryOptionValues[i];
     return false;
 }
 
-void remember_library(const struct call *call, const struct image *image)
+void remember_library(const struct call *call, struct image *image)
 {
-    CUlibrary library = *(CUlibrary *)named_argument(call, "library", 0);
+    const CUlibrary *library = (const CUlibrary *)named_argument(call, "library", 0);
     struct image *copy;
 
-    if (!debug_is_on(DEBUG_WARN) || !image->data || !(copy = malloc(sizeof(*copy)))) return;
+    if (!debug_is_on(DEBUG_WARN) || !*library || !image->data || !(copy = malloc(sizeof(*copy)))) return;
     *copy = *image;
-    copy->owned = NULL;
-    if (!is_preserved((const void *)call))
+    image->owned = NULL;
+    if (!copy->owned && !is_preserved((const void *)call))
         copy->data =
             (copy->owned = calloc(1, image->size + 1)) ? memcpy(copy->owned, image->data, image->size) : NULL;
 
     EnterCriticalSection(&lock);
-    forget_library(library);
-    if (!block_table_add(&libraries, (struct block){.address = (uintptr_t)library, .size = (uintptr_t)copy}))
+    forget_library(*library);
+    if (!block_table_add(&libraries, (struct block){.address = (uintptr_t)*library, .size = (uintptr_t)copy}))
     {
         free(copy->owned);
         free(copy);

@@ -87,7 +87,9 @@ CUresult watch_link_call(struct call *call, struct image *image)
         return result;
     }
     if (link) return_jit_outputs(&link->jit);
+    begin_calls_of_aid();
     if (result && image) report_bad_image(call, image, log && *log);
+    end_calls_of_aid();
     if (result && log) report_jit_log(log, link->log_size);
     if (!result && call->id == call_cuLinkComplete && named_argument(call, "cubinOut", 0))
         save_output((struct cuLinkComplete_params *)call);

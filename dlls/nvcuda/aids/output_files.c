@@ -54,13 +54,28 @@ static bool make_folders(WCHAR *path)
 /* Wine takes /tmp/new for a Unix path only once it exists, and otherwise for one on the current drive. */
 static bool find_folder(const WCHAR *setting, WCHAR *folder)
 {
-    char *bytes = *setting == '/' ? narrow(CP_UNIXCP, setting) : NULL;
-    WCHAR *converted = bytes ? wine_get_dos_file_name(bytes) : NULL;
+    char *bytes = narrow(CP_UNIXCP, setting), *in_home = bytes ? expand_home(bytes) : NULL;
+    WCHAR *converted =
+        in_home || (bytes && *bytes == '/') ? wine_get_dos_file_name(in_home ? in_home : bytes) : NULL;
     DWORD length = GetFullPathNameW(converted ? converted : setting, MAX_NT_PATH, folder, NULL);
 
     HeapFree(GetProcessHeap(), 0, converted);
+    free(in_home);
     free(bytes);
     return length && length < MAX_NT_PATH;
+}
+
+/* Why the setting would lead to another folder than was meant, or NULL. */
+static const char *find_misreading(const WCHAR *variable, const WCHAR *setting)
+{
+    char name[32];
+
+    snprintf(name, sizeof(name), "%ls", variable);
+    if (locale_mangles(unix_variable(name)) || (*setting == '~' && locale_mangles(unix_variable("HOME"))))
+        return "Wine cannot spell the folder's name in this locale; set LC_ALL=C.UTF-8";
+    if (*setting == '~' && (!wcschr(L"/\\", setting[1]) || !unix_variable("HOME")))
+        return "only ~ and ~/ are expanded, from HOME; give the whole path";
+    return NULL;
 }
 
 /* Windows process ids repeat from run to run, so the name has the Unix one. */
@@ -80,8 +95,11 @@ WCHAR *output_stem(const WCHAR *variable)
 {
     WCHAR *setting = read_setting(variable),
           *path = setting ? calloc(2 * MAX_NT_PATH + 32, sizeof(*path)) : NULL, *stem = NULL;
+    const char *misreading = setting ? find_misreading(variable, setting) : NULL;
 
-    if (path && find_folder(setting, path) && make_folders(path))
+    if (misreading)
+        ERR("%ls is off: %s", variable, misreading);
+    else if (path && find_folder(setting, path) && make_folders(path))
     {
         add_process_name(path);
         stem = _wcsdup(path);
@@ -98,7 +116,8 @@ WCHAR *output_stem(const WCHAR *variable)
     return stem;
 }
 
-WCHAR *output_path(const WCHAR *stem, const char *suffix)
+/* STEM + SUFFIX, for free(). */
+static WCHAR *output_path(const WCHAR *stem, const char *suffix)
 {
     size_t size = wcslen(stem) + strlen(suffix) + 1;
     WCHAR *path = malloc(size * sizeof(*path));

@@ -115,8 +115,8 @@ static void describe(struct line *line, const struct use *use, const struct bloc
     else if (freed)
     {
         add_block(line, freed->with_context ? "is from a destroyed context:" : "was freed:", &freed->block);
-        line_add(line, " went %.3f s ago, on thread %04lx", (GetTickCount64() - freed->time_ms) / 1000.0,
-                 freed->thread);
+        line_add(line, " went %s s ago, on thread %04lx",
+                 debugstr_quotient(GetTickCount64() - freed->time_ms, 1000, 3), freed->thread);
     }
     else if (is_inside(drivers, use->address))
         describe_live(line, drivers, use);

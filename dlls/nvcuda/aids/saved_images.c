@@ -2,15 +2,19 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "image_loads.h"
 
-static WCHAR *stem;
+static char *stem; /* a Unix path */
 static volatile LONG saving, disassembling;
 
 bool saved_images_attach(void)
 {
-    saving = !!(stem = output_stem(L"NVCUDA_SAVE_TEMPS"));
+    WCHAR *windows_stem = output_stem(L"NVCUDA_SAVE_TEMPS");
+
+    saving = windows_stem && (stem = unix_path(windows_stem));
+    free(windows_stem);
     disassembling = read_switch(L"NVCUDA_DISASM");
     if (disassembling && !GetEnvironmentVariableW(L"NVCUDA_SAVE_TEMPS", NULL, 0))
         ERR("NVCUDA_DISASM does nothing without NVCUDA_SAVE_TEMPS");
@@ -27,44 +31,39 @@ static uint64_t hash_of(const struct image *image)
     return hash;
 }
 
-static void disassemble(const WCHAR *path)
+static void disassemble(const char *path)
 {
-    WCHAR *listing = output_path(path, ".sass");
-    char *unix_image = unix_path(path), *unix_listing = listing ? unix_path(listing) : NULL;
-    struct disassemble_params params = {.image = unix_image, .listing = unix_listing};
+    char *listing = append_path(path, ".sass");
+    struct disassemble_params params = {.image = path, .listing = listing};
     static LONG reported;
 
-    if (unix_image && unix_listing && unix_call(unix_disassemble, &params) &&
-        !InterlockedExchange(&reported, TRUE))
+    if (listing && unix_call(unix_disassemble, &params) && !InterlockedExchange(&reported, TRUE))
         ERR("NVCUDA_DISASM: %s", params.error);
-    free(unix_listing);
-    free(unix_image);
     free(listing);
 }
 
-static bool write_new_file(const WCHAR *path, const struct image *image)
+/* Its path, for free(); NULL if it was not written. */
+static char *save_file(const void *data, size_t size, uint64_t hash, const char *label, const char *extension)
 {
-    HANDLE file = CreateFileW(path, GENERIC_WRITE, FILE_SHARE_READ, NULL, CREATE_NEW, 0, NULL);
-    bool written = file != INVALID_HANDLE_VALUE && write_all(file, image->data, image->size);
+    struct save_file_params params = {.data = data, .size = size};
+    char suffix[64], *path;
+    NTSTATUS status;
 
-    if (!written && (file != INVALID_HANDLE_VALUE || GetLastError() != ERROR_FILE_EXISTS) &&
-        InterlockedExchange(&saving, FALSE))
-        report_output_error("NVCUDA_SAVE_TEMPS", path);
-    if (file == INVALID_HANDLE_VALUE) return false;
-    CloseHandle(file);
-    if (!written) DeleteFileW(path);
-    return written;
+    snprintf(suffix, sizeof(suffix), "-%016llx%s.%s", hash, label, extension);
+    if (!(params.path = path = append_path(stem, suffix))) return NULL;
+    if (!(status = unix_call(unix_save_file, &params))) return path;
+    if (status != STATUS_OBJECT_NAME_COLLISION && InterlockedExchange(&saving, FALSE))
+        ERR("NVCUDA_SAVE_TEMPS is off: cannot write %s (%s)", debugstr(path), params.error);
+    free(path);
+    return NULL;
 }
 
 static bool save_as(const struct image *image, uint64_t hash, const char *label)
 {
     static const char *const extensions[] = {"bin", "ptx", "cubin", "fatbin"};
-    char suffix[64];
-    WCHAR *path;
-    bool saved;
+    char *path = save_file(image->data, image->size, hash, label, extensions[image->info.kind]);
+    bool saved = path;
 
-    snprintf(suffix, sizeof(suffix), "-%016llx%s.%s", hash, label, extensions[image->info.kind]);
-    saved = (path = output_path(stem, suffix)) && write_new_file(path, image);
     if (saved && disassembling && image->info.kind == IMAGE_CUBIN) disassemble(path);
     free(path);
     return saved;
@@ -90,11 +89,24 @@ static bool needs_jit(const struct image_info *info)
     return has_ptx;
 }
 
+static void report_no_cubin(const struct image *image, CUresult result, char *log)
+{
+    static LONG reported;
+
+    if (*log) free(save_file(log, strlen(log), hash_of(image), ".recompiled", "log"));
+    log[strcspn(log, "\n")] = 0;
+    if (!InterlockedExchange(&reported, TRUE))
+        ERR("NVCUDA_SAVE_TEMPS: some saved PTX has no recompiled cubin, since the linker gave %s: %s. Each "
+            "log "
+            "is saved in its place",
+            result_name(result), debugstr(log));
+}
+
 /* A plain load never shows what the JIT made, but the linker does. It has its source's hash. */
 void save_recompile(struct image *image, struct jit_options *jit)
 {
     bool is_ptx = image->info.kind == IMAGE_PTX;
-    static LONG reported;
+    char log[JIT_LOG_SIZE] = "";
     CUlinkState link;
     CUresult result;
     void *cubin;
@@ -102,6 +114,8 @@ void save_recompile(struct image *image, struct jit_options *jit)
 
     if (!needs_jit(&image->info) || !loadable_image(image)) return;
     drop_jit_outputs(jit);
+    set_jit_option(jit, CU_JIT_ERROR_LOG_BUFFER, (uintptr_t)log);
+    set_jit_option(jit, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, sizeof(log) - 1);
     if (!(result = driver_cuLinkCreate_v2(jit->count, jit->options, jit->values, &link)))
     {
         result = driver_cuLinkAddData_v2(link, is_ptx ? CU_JIT_INPUT_PTX : CU_JIT_INPUT_FATBINARY,
@@ -114,7 +128,5 @@ void save_recompile(struct image *image, struct jit_options *jit)
         }
         driver_cuLinkDestroy(link);
     }
-    if (result && !InterlockedExchange(&reported, TRUE))
-        ERR("NVCUDA_SAVE_TEMPS: some saved PTX has no recompiled cubin, since the linker gave %s",
-            result_name(result));
+    if (result) report_no_cubin(image, result, log);
 }

@@ -17,7 +17,7 @@ static void add_value(struct line *line, const struct param_info *param, const v
     case FORMAT_ADDRESS:
     case FORMAT_DEVICE_POINTER: line_add(line, "0x%llx", bits); break;
     case FORMAT_REAL:
-        line_add(line, "%.9g", param->size == sizeof(float) ? *(const float *)value : *(const double *)value);
+        line_add_real(line, param->size == sizeof(float) ? *(const float *)value : *(const double *)value);
         break;
     case FORMAT_STRING: line_add_string(line, (const char *)bits); break;
     case FORMAT_BYTES:

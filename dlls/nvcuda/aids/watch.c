@@ -4,8 +4,11 @@
 
 #include "aids.h"
 
+#define TEB_LAST_ERROR_OFFSET 0x68
+
 bool watching_calls;
 static bool tracing, warning, counting, charting, checking, watching_images;
+static DWORD aid_slot; /* counts the brackets that a thread is in */
 
 const char *result_name(CUresult result)
 {
@@ -33,11 +36,28 @@ void watch_attach(void)
     checking = read_switch(L"NVCUDA_CHECK");
     watching_images = image_loads_attach() || warning;
     watching_calls = tracing || warning || counting || charting || checking || watching_images;
+    if (watching_calls) aid_slot = TlsAlloc();
+}
+
+void begin_calls_of_aid(void)
+{
+    TlsSetValue(aid_slot, (char *)TlsGetValue(aid_slot) + 1);
+}
+
+void end_calls_of_aid(void)
+{
+    TlsSetValue(aid_slot, (char *)TlsGetValue(aid_slot) - 1);
+}
+
+bool is_in_call_of_aid(void)
+{
+    return watching_calls && TlsGetValue(aid_slot);
 }
 
 void watch_detach(void)
 {
     if (counting) stats_detach();
+    if (charting) timeline_detach();
 }
 
 void watch_thread_detach(void)
@@ -82,12 +102,20 @@ static __attribute__((noinline)) CUresult run_logged(struct call *call)
         trace_return(given, result);
     else if (warning && is_failure(given, result))
         warn_of_failure(given, result);
-    if (warning && result) explain_lazy_load(given, result);
+    if (!result) return result;
+    begin_calls_of_aid();
+    if (warning) explain_lazy_load(given, result);
     if (checking && is_failure(given, result)) explain_pointers(given);
+    end_calls_of_aid();
     return result;
 }
 
 CUresult watch_call(struct call *call)
 {
-    return tracing || warning || checking ? run_logged(call) : run_timed(call);
+    /* GetLastError() and SetLastError(), without the calls. */
+    DWORD *last_error = (DWORD *)current_teb() + TEB_LAST_ERROR_OFFSET / sizeof(DWORD), saved = *last_error;
+    CUresult result = tracing || warning || checking ? run_logged(call) : run_timed(call);
+
+    *last_error = saved;
+    return result;
 }

@@ -2,6 +2,8 @@
 
 #include "callbacks.h"
 
+#include "aids/watch.h"
+
 static CUresult enqueue(struct call *call, void *function, CUstream stream)
 {
     CUresult result = use_stub_with_worker(function, NULL);
@@ -11,23 +13,16 @@ static CUresult enqueue(struct call *call, void *function, CUstream stream)
 
 static CUresult register_callback(struct call *call, void *function, callback_adapter adapter)
 {
-    CUresult result = use_stub_with_worker(function, adapter);
+    CUresult result = use_stub(function, adapter);
 
-    return result ? result : forward(call);
-}
-
-/* For a function that any later call may run before it returns. */
-static CUresult register_hook(struct call *call, void *function, callback_adapter adapter)
-{
-    route_calls_directly();
-    return register_callback(call, function, adapter);
+    return result ? result : forward_with_worker(call);
 }
 
 CUresult call_with_callback(struct call *call, void *function)
 {
     CUresult result = use_stub(function, NULL);
 
-    return result ? result : forward_direct(call);
+    return result ? result : forward(call);
 }
 
 CUresult wrap_cuStreamAddCallback(struct cuStreamAddCallback_params *params)
@@ -62,20 +57,26 @@ CUresult wrap_cuDeviceRegisterAsyncNotification(struct cuDeviceRegisterAsyncNoti
 
 CUresult wrap_cuOccupancyMaxPotentialBlockSize(struct cuOccupancyMaxPotentialBlockSize_params *params)
 {
-    if (!params->blockSizeToDynamicSMemSize) return forward(&params->call);
     return call_with_callback(&params->call, &params->blockSizeToDynamicSMemSize);
 }
 
 CUresult wrap_cuOccupancyMaxPotentialBlockSizeWithFlags(
     struct cuOccupancyMaxPotentialBlockSizeWithFlags_params *params)
 {
-    if (!params->blockSizeToDynamicSMemSize) return forward(&params->call);
     return call_with_callback(&params->call, &params->blockSizeToDynamicSMemSize);
+}
+
+/* The program did not make the calls that an aid makes, so it hears nothing of them. */
+static uint64_t adapt_log(void *function, const uint64_t *args)
+{
+    if (!is_in_call_of_aid())
+        ((CUlogsCallback)function)((void *)args[0], (CUlogLevel)args[1], (char *)args[2], args[3]);
+    return 0;
 }
 
 CUresult wrap_cuLogsRegisterCallback(struct cuLogsRegisterCallback_params *params)
 {
-    return register_hook(&params->call, &params->callbackFunc, NULL);
+    return register_callback(&params->call, &params->callbackFunc, adapt_log);
 }
 
 /* The driver names this process by its Unix pid. */
@@ -87,12 +88,12 @@ static uint64_t adapt_coredump(void *function, const uint64_t *args)
 
 CUresult wrap_cuCoredumpRegisterStartCallback(struct cuCoredumpRegisterStartCallback_params *params)
 {
-    return register_hook(&params->call, &params->callback, adapt_coredump);
+    return register_callback(&params->call, &params->callback, adapt_coredump);
 }
 
 CUresult wrap_cuCoredumpRegisterCompleteCallback(struct cuCoredumpRegisterCompleteCallback_params *params)
 {
-    return register_hook(&params->call, &params->callback, adapt_coredump);
+    return register_callback(&params->call, &params->callback, adapt_coredump);
 }
 
 static const CUgraphNodeParams *copy_for_windows(CUgraphNodeParams *copy, const CUgraphNodeParams *node)
@@ -115,5 +116,5 @@ static uint64_t adapt_recapture(void *function, const uint64_t *args)
 CUresult wrap_cuStreamBeginRecaptureToGraph(struct cuStreamBeginRecaptureToGraph_params *params)
 {
     if (!params->callbackFunc) return forward(&params->call);
-    return register_hook(&params->call, &params->callbackFunc, adapt_recapture);
+    return register_callback(&params->call, &params->callbackFunc, adapt_recapture);
 }

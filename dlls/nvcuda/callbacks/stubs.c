@@ -13,7 +13,7 @@
 struct stub
 {
     void *deliver;
-    void *function;
+    uint64_t (*function)(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t);
     callback_adapter adapter;
     struct stub *next;
 };
@@ -110,11 +110,15 @@ void restore_function(void *function)
 
 void run_callback(struct callback *callback)
 {
-    uint64_t (*function)(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t) = callback->stub->function;
+    const struct stub *stub = callback->stub;
     const uint64_t *args = callback->args;
 
-    if (callback->stub->adapter)
-        callback->result = callback->stub->adapter(function, args);
+    /* Kernels that came before a stream callback have printed by the time that it runs. */
+    write_kernel_output();
+    if (!stub)
+        callback->result = lift_write_watch((void *)args[0], 1);
+    else if (stub->adapter)
+        callback->result = stub->adapter(stub->function, args);
     else
-        callback->result = function(args[0], args[1], args[2], args[3], args[4]);
+        callback->result = stub->function(args[0], args[1], args[2], args[3], args[4]);
 }

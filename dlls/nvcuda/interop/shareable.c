@@ -53,7 +53,9 @@ CUresult wrap_cuMemCreate(struct cuMemCreate_params *params)
 {
     CUresult result = forward_allocation_prop(&params->call, &params->prop);
 
-    if (!result) set_inheritable(*params->handle, asks_for_inheritance(params->prop->win32HandleMetaData));
+    if (!result)
+        set_inheritable(*params->handle,
+                        params->prop && asks_for_inheritance(params->prop->win32HandleMetaData));
     return result;
 }
 

@@ -29,13 +29,7 @@ static CUresult put_context_storage(struct private_slot_params *params)
 {
     CUresult result = use_stub_with_worker(&params->args[3], NULL);
 
-    /* Replacing a value may destroy the old one. */
-    return result ? result : forward_direct(&params->call);
-}
-
-static CUresult remove_context_storage(struct private_slot_params *params)
-{
-    return forward_direct(&params->call);
+    return result ? result : forward(&params->call);
 }
 
 static CUresult visit_module_functions(struct private_slot_params *params)
@@ -45,7 +39,6 @@ static CUresult visit_module_functions(struct private_slot_params *params)
 
 static const struct private_slot wrapped_slots[] = {
     {NULL, put_context_storage, TABLE_CONTEXT_STORAGE, STORAGE_PUT},
-    {NULL, remove_context_storage, TABLE_CONTEXT_STORAGE, STORAGE_REMOVE},
     {NULL, visit_module_functions, TABLE_MODULES, MODULES_VISIT_FUNCTIONS},
     {NULL, answer_handshake, TABLE_HANDSHAKE, HANDSHAKE_ANSWER},
 };

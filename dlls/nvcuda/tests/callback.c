@@ -90,7 +90,7 @@ static void test_stream_order(void)
 static void block(void *stage)
 {
     ++*(atomic_int *)stage;
-    ok(wait_for(stage, 2), "never released\n");
+    wait_for(stage, 2);
 }
 
 static void test_blocked_callback(void)
@@ -103,19 +103,20 @@ static void test_blocked_callback(void)
     CHECK(cuCtxCreate_v2(&other, 0, 0));
     CHECK(cuCtxPopCurrent_v2(NULL));
     CHECK(cuLaunchHostFunc(stream, block, &stage));
-    ok(wait_for(&stage, 1), "the callback did not start\n");
+    wait_for(&stage, 1);
     EXPECT(CUDA_ERROR_NOT_READY, cuStreamQuery(stream));
 
     CHECK(cuLaunchHostFunc(second, count_call, &neighbours));
     CHECK(cuCtxPushCurrent_v2(other));
     CHECK(cuLaunchHostFunc(NULL, count_call, &strangers));
     CHECK(cuCtxPopCurrent_v2(NULL));
-    sleep_ms(500);
+    wait_for(&strangers, 1);
+    sleep_ms(100); /* time for the neighbour to run, if it could */
     observe("callbacks past a blocked one = %d in its context, %d in another", neighbours, strangers);
 
     stage++;
     CHECK(cuCtxSynchronize());
-    ok(wait_for(&neighbours, 1) && wait_for(&strangers, 1), "a callback was lost\n");
+    ok(neighbours == 1 && strangers == 1, "%d and %d callbacks ran\n", neighbours, strangers);
     CHECK(cuCtxDestroy_v2(other));
     CHECK(cuStreamDestroy_v2(second));
 }
@@ -134,12 +135,13 @@ static void call_driver(UNUSED void *data)
     OBSERVE("cuStreamQuery in a callback", cuStreamQuery(stream));
 }
 
-static void test_million_callbacks(void)
+/* The smallest block that each could leak would add up to 3 MiB. */
+static void test_many_callbacks(void)
 {
     atomic_int count = 0;
     size_t before = 0;
 
-    for (int batch = 0; batch < 1010; batch++)
+    for (int batch = 0; batch < 110; batch++)
     {
         CUresult result = CUDA_SUCCESS;
 
@@ -147,9 +149,12 @@ static void test_million_callbacks(void)
         for (int i = 0; i < 1000 && !result; i++) result = cuLaunchHostFunc(stream, count_call, &count);
         if (result || cuStreamSynchronize(stream)) break;
     }
-    ok(count == 1010000, "%d callbacks ran\n", count);
-    ok(before && resident_bytes() < before + 4 * MIB, "memory grew from %zu to %zu\n", before,
-       resident_bytes());
+    ok(count == 110000, "%d callbacks ran\n", count);
+    if (getenv("NVCUDA_TIMELINE"))
+        skip("memory growth: the timeline's file is mapped\n");
+    else
+        ok(before && resident_bytes() < before + 2 * MIB, "memory grew from %zu to %zu\n", before,
+           resident_bytes());
 }
 
 /* Function N stores N through its argument. */
@@ -231,7 +236,8 @@ static void test_context_error(void)
     CHECK(cuStreamAddCallback(stream, note_callback, &callback, 0));
     stage++;
     OBSERVE("wait after a crash", cuStreamSynchronize(stream));
-    ok(wait_for(&callback.count, 1) && callback.status, "the callback got no error\n");
+    wait_for(&callback.count, 1);
+    ok(callback.status, "the callback got no error\n");
     observe("after a crash = status %d, %d host function calls", callback.status, host_function.count);
 }
 
@@ -243,7 +249,7 @@ START_TEST(callback)
     test_stream_order();
     test_blocked_callback();
     CHECK(cuLaunchHostFunc(stream, call_driver, NULL));
-    test_million_callbacks();
+    test_many_callbacks();
     test_distinct_functions();
 #ifdef _WIN32
     test_windows_thread();

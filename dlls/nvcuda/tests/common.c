@@ -43,3 +43,8 @@ bool need_version(int version, const char *what)
         skip("%s: needs CUDA %d, and the driver has %d\n", what, version, driver_version);
     return driver_version >= version;
 }
+
+bool is_windows_only(const char *symbol)
+{
+    return strstr(symbol, "D3D") || strstr(symbol, "WGL") || !strcmp(symbol, "cuDeviceGetLuid");
+}

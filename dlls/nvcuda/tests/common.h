@@ -35,6 +35,9 @@
 /* For an answer that only the driver can define. */
 #define OBSERVE(key, call) observe("%s = %d", key, call)
 
+/* Starts a key that the test driver need not answer as the real one did. */
+#define UNRECORDED "own "
+
 extern bool on_test_driver;
 extern int driver_version;
 extern CUcontext context;
@@ -46,12 +49,14 @@ bool need_gpu(const char *what);
 bool need_test_driver(const char *what);
 bool need_version(int version, const char *what);
 
+bool is_windows_only(const char *symbol);
+
 /* platform.c */
 void *find_export(const char *name);
 uintptr_t current_thread(void);
 void sleep_ms(unsigned int milliseconds);
-/* False if the value is not reached in 20 seconds. */
-bool wait_for(const atomic_int *counter, int value);
+/* It has no time limit: the runner ends a test that hangs. */
+void wait_for(const atomic_int *counter, int value);
 void *start_thread(void (*function)(void *), void *argument, size_t stack_size);
 void join_thread(void *thread);
 /* NULL removes it. */

@@ -75,18 +75,34 @@ static void test_luid(void)
     EXPECT(CUDA_ERROR_INVALID_VALUE, cuDeviceGetLuid(NULL, &mask, 0));
 }
 
-static void test_exports(void)
+static void test_refusals(void)
 {
     for (const struct listed_export *export = export_list; export->name; export ++)
     {
         CUresult (*function)(void *, void *, void *, void *, void *, void *) = find_export(export->name);
 
-        ok(function != NULL, "%s is not exported\n", export->name);
+        ok(function || !is_windows_only(export->name), "%s is not exported\n", export->name);
         if (function && export->refused)
             EXPECT(CUDA_ERROR_NOT_SUPPORTED, function(NULL, NULL, NULL, NULL, NULL, NULL));
     }
 }
 #endif
+
+/* Programs take the newest form of a function that they find, so they must find what the driver has. */
+static void test_exports(void)
+{
+    uint32_t hash = 0;
+    int count = 0;
+
+    for (const struct listed_export *export = export_list; export->name; export ++)
+    {
+        if (is_windows_only(export->name) || !find_export(export->name)) continue;
+        hash = hash * 31 + (uint32_t)(export - export_list);
+        count++;
+    }
+    /* The recording has one driver's answer, and the test drivers export other sets. */
+    observe("%sexports found = %d, with hash %08x", on_test_driver ? UNRECORDED : "", count, hash);
+}
 
 START_TEST(device)
 {
@@ -101,8 +117,9 @@ START_TEST(device)
         return;
     }
     test_luid();
-    test_exports();
+    test_refusals();
 #endif
+    test_exports();
     test_attributes();
     test_errors();
 }

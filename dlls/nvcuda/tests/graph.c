@@ -214,14 +214,14 @@ static void test_user_objects(void)
     CHECK(cuUserObjectRelease(object, 1));
     ok(!alone.destroyed, "destroyed with a reference left\n");
     CHECK(cuUserObjectRelease(object, 1));
-    ok(wait_for(&alone.destroyed, 1), "never destroyed\n");
+    wait_for(&alone.destroyed, 1);
     observe("released object destroyed on the caller's thread = %d", alone.thread == current_thread());
 
     graph = capture(&total);
     CHECK(cuUserObjectCreate(&object, &in_graph, destroy_owned, 1, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC));
     CHECK(cuGraphRetainUserObject(graph, object, 1, CU_GRAPH_USER_OBJECT_MOVE));
     CHECK(cuGraphDestroy(graph));
-    ok(wait_for(&in_graph.destroyed, 1), "never destroyed\n");
+    wait_for(&in_graph.destroyed, 1);
     observe("graph's object destroyed on the caller's thread = %d", in_graph.thread == current_thread());
 
     graph = capture(&total);
@@ -233,7 +233,8 @@ static void test_user_objects(void)
     CHECK(cuGraphLaunch(executable, stream));
     CHECK(cuGraphExecDestroy(executable));
     CHECK(cuCtxSynchronize());
-    ok(wait_for(&in_flight.destroyed, 1) && total == 1, "never destroyed, or never run\n");
+    wait_for(&in_flight.destroyed, 1);
+    ok(total == 1, "the graph ran %d times\n", total);
     ok(alone.destroyed + in_graph.destroyed + in_flight.destroyed == 3, "destroyed twice\n");
 }
 

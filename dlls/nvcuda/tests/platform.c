@@ -90,7 +90,7 @@ void finish_child(void *child)
 {
     DWORD status = STILL_ACTIVE;
 
-    WaitForSingleObject(child, 100000);
+    WaitForSingleObject(child, INFINITE);
     GetExitCodeProcess(child, &status);
     ok(!status, "the child ended with status %#lx\n", status);
     CloseHandle(child);
@@ -185,10 +185,9 @@ void *start_thread(void (*function)(void *), void *argument, size_t stack_size)
     return thread;
 }
 
-bool wait_for(const atomic_int *counter, int value)
+void wait_for(const atomic_int *counter, int value)
 {
-    for (int waited = 0; waited < 20000 && *counter < value; waited++) sleep_ms(1);
-    return *counter >= value;
+    while (*counter < value) sleep_ms(1);
 }
 
 char **child_arguments(void)

@@ -69,11 +69,6 @@ static void observe_symbol(const char *symbol)
     observe("\"%s\" =%s", symbol, line);
 }
 
-static bool is_ours_to_answer(const char *symbol)
-{
-    return strstr(symbol, "D3D") || strstr(symbol, "WGL") || !strcmp(symbol, "cuDeviceGetLuid");
-}
-
 static void expect_export(const char *symbol, int version, cuuint64_t flags, const char *expected)
 {
     void *address = &untouched;
@@ -92,7 +87,7 @@ START_TEST(proc_address)
     for (const struct listed_export *export = export_list; export->name; export ++)
     {
         /* Undeclared names have no versions for the test driver to go by. */
-        if (strcmp(export->name, export->base_name) != 0 || is_ours_to_answer(export->name) ||
+        if (strcmp(export->name, export->base_name) != 0 || is_windows_only(export->name) ||
             (on_test_driver && !export->since))
             continue;
         observe_symbol(export->name);

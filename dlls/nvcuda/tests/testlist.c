@@ -6,8 +6,11 @@
 #define SUBTESTS(X)                                                                                          \
     X(callback)                                                                                              \
     X(device)                                                                                                \
+    X(empty)                                                                                                 \
     X(environment)                                                                                           \
-    X(graph) X(hook) X(memory) X(module) X(path) X(pinned) X(proc_address) X(shareable) X(table) X(thread)
+    X(graph)                                                                                                 \
+    X(hook) X(memory) X(module) X(output) X(page) X(path) X(pinned) X(proc_address) X(shareable) X(table)    \
+        X(thread)
 #define DECLARE(name) void func_##name(void);
 #define LIST(name) {#name, func_##name},
 

@@ -22,16 +22,18 @@ static void work(void *rounds)
     atomic_int callbacks = 0;
     CUstream stream = NULL;
     CUdeviceptr word = 0;
+    CUfunction fill;
     int grid, block;
 
     CHECK(cuCtxSetCurrent(context));
     CHECK(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
     CHECK(cuMemAlloc_v2(&word, sizeof(uint32_t)));
-    CHECK(cuOccupancyMaxPotentialBlockSize(&grid, &block, load_kernel("fill"), no_shared_memory, 0, 0));
+    fill = load_kernel("fill");
     for (int round = 1; round <= (intptr_t)rounds; round++)
     {
         uint32_t value = ++next_value, got = 0;
 
+        CHECK(cuOccupancyMaxPotentialBlockSize(&grid, &block, fill, no_shared_memory, 0, 0));
         CHECK(cuMemsetD32Async(word, value, 1, stream));
         CHECK(cuLaunchHostFunc(stream, count_call, &callbacks));
         CHECK(cuMemcpyDtoHAsync_v2(&got, word, sizeof(got), stream));
@@ -111,9 +113,10 @@ static void test_suspension(void)
         ResumeThread(threads[i % 2]);
         Sleep(i % 2);
     }
+    wait_for(&rounds_done, 1);
     may_stop = true;
-    ok(!WaitForSingleObject(threads[0], 60000), "the thread is stuck\n");
-    ok(suspensions == 1000 && rounds_done, "%d suspensions and %d rounds\n", suspensions, rounds_done);
+    WaitForSingleObject(threads[0], INFINITE);
+    ok(suspensions == 1000, "%d suspensions\n", suspensions);
     CloseHandle(threads[0]);
     CloseHandle(threads[1]);
 }

@@ -21,10 +21,6 @@
 #define PAGE_BYTES 4096
 #define SLOTS 2047
 #define MAX_NAMES 10000
-#define MUTEX_OFFSET 0
-#define POLL_MS 2
-#define GRACE_MS 100
-#define TEARDOWN_MS 20000
 /* Even with no budget: a wild size must not crowd out other processes while the driver rejects it. */
 #define MAX_BYTES (1ull << 46)
 
@@ -44,18 +40,11 @@ static uint64_t pages_in(uint64_t bytes)
     return bytes / PAGE_BYTES + (bytes % PAGE_BYTES != 0);
 }
 
-static bool lock_byte(int fd, int command, short type, off_t offset)
-{
-    struct flock lock = {.l_type = type, .l_whence = SEEK_SET, .l_start = offset, .l_len = 1};
-    int result;
-
-    while ((result = fcntl(fd, command, &lock)) && errno == EINTR) continue;
-    return !result;
-}
-
 static bool lock_slot(int fd, short type, unsigned int slot)
 {
-    return lock_byte(fd, F_OFD_SETLK, type, offsetof(struct account_file, slots[slot]));
+    struct flock lock = {.l_type = type, .l_start = offsetof(struct account_file, slots[slot]), .l_len = 1};
+
+    return !fcntl(fd, F_OFD_SETLK, &lock);
 }
 
 /* Only a file that no other user can open, and so lock, will do. */
@@ -208,17 +197,14 @@ bool account_reserve(struct account *account, uint64_t bytes, uint64_t limit, ui
     granted = try_claim(account, pages_in(bytes), limit / PAGE_BYTES);
     if (!granted && account->file)
     {
-        /* One at a time, or two that raced could keep refusing each other. */
-        lock_byte(account->fd, F_OFD_SETLKW, F_WRLCK, MUTEX_OFFSET);
         clear_dead_slots(account);
         granted = try_claim(account, pages_in(bytes), limit / PAGE_BYTES);
-        lock_byte(account->fd, F_OFD_SETLK, F_UNLCK, MUTEX_OFFSET);
     }
     if (!granted) *in_use = pages_in_use(account) * PAGE_BYTES;
     return granted;
 }
 
-static bool holder_is_ending(const struct account *account)
+bool account_has_ending_holder(const struct account *account)
 {
     for (unsigned int slot = 0; account->file && slot < slots_used(account->file); slot++)
     {
@@ -231,18 +217,9 @@ static bool holder_is_ending(const struct account *account)
     return false;
 }
 
-/* Wine reports a process as ended just before Linux starts on it, and unpinning its memory takes seconds.
- * M pins again as soon as its testers are reported. */
-bool account_reserve_after_exits(struct account *account, uint64_t bytes, uint64_t limit, uint64_t *in_use)
+bool account_would_fit_alone(const struct account *account, uint64_t bytes, uint64_t limit)
 {
-    if (bytes > MAX_BYTES || account->own_pages + pages_in(bytes) > limit / PAGE_BYTES) return false;
-    for (int waited = 0, quiet = 0; waited < TEARDOWN_MS && quiet < GRACE_MS; waited += POLL_MS)
-    {
-        quiet = holder_is_ending(account) ? 0 : quiet + POLL_MS;
-        usleep(POLL_MS * 1000);
-        if (account_reserve(account, bytes, limit, in_use)) return true;
-    }
-    return false;
+    return bytes <= MAX_BYTES && account->own_pages + pages_in(bytes) <= limit / PAGE_BYTES;
 }
 
 void account_announce_exit(struct account *account)

@@ -28,15 +28,24 @@ NTSTATUS service_open_budget(void *args)
     return STATUS_SUCCESS;
 }
 
-bool reserve_pinned(uint64_t bytes, uint64_t *in_use)
+NTSTATUS service_reserve_pinned(void *args)
 {
-    return account_reserve(&account, bytes, limit, in_use) ||
-           account_reserve_after_exits(&account, bytes, limit, in_use);
+    struct reserve_pinned_params *params = args;
+
+    if (account_reserve(&account, params->bytes, limit, &params->in_use))
+        params->outcome = RESERVATION_GRANTED;
+    else if (!account_would_fit_alone(&account, params->bytes, limit))
+        params->outcome = RESERVATION_EXCEEDS_BUDGET;
+    else
+        params->outcome =
+            account_has_ending_holder(&account) ? RESERVATION_BEHIND_AN_EXIT : RESERVATION_BEHIND_OTHERS;
+    return STATUS_SUCCESS;
 }
 
-void release_pinned(uint64_t bytes)
+NTSTATUS service_release_pinned(void *args)
 {
-    account_release(&account, bytes);
+    account_release(&account, *(const uint64_t *)args);
+    return STATUS_SUCCESS;
 }
 
 void leave_budget(void)

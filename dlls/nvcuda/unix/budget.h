@@ -35,9 +35,11 @@ struct account
 
 /* On failure errno says why, and the account works unshared. */
 bool account_open(struct account *account, const char *folder, uint64_t group);
+/* Never waits. Two processes that race may both be refused, so try again. */
 bool account_reserve(struct account *account, uint64_t bytes, uint64_t limit, uint64_t *in_use);
-/* Waits for the memory of processes that are ending. */
-bool account_reserve_after_exits(struct account *account, uint64_t bytes, uint64_t limit, uint64_t *in_use);
+bool account_would_fit_alone(const struct account *account, uint64_t bytes, uint64_t limit);
+/* Whether another process that holds memory is on its way out. */
+bool account_has_ending_holder(const struct account *account);
 void account_release(struct account *account, uint64_t bytes);
 void account_announce_exit(struct account *account);
 

@@ -1,11 +1,9 @@
 /* Gets each callback from the driver to a thread that can run Windows code. */
 
-#include "unix_private.h"
-
+#include "callers.h"
 #include "queue.h"
 
 struct queue callback_queue;
-static __thread struct ticket *serving;
 
 uint64_t deliver_callback(uint64_t a0, uint64_t a1, uint64_t a2, uint64_t a3, uint64_t a4,
                           const struct stub *stub)
@@ -16,13 +14,21 @@ uint64_t deliver_callback(uint64_t a0, uint64_t a1, uint64_t a2, uint64_t a3, ui
     return run_on_calling_thread(&callback) || queue_post(&callback_queue, &callback) ? callback.result : 0;
 }
 
+bool have_write_watch_lifted(void *address)
+{
+    struct callback callback = {NULL, {{(uintptr_t)address}}};
+
+    return shared->has_workers && queue_post(&callback_queue, &callback) && callback.result;
+}
+
 NTSTATUS service_serve_callbacks(void *args)
 {
     struct serve_callbacks_params *params = args;
+    struct ticket *finished = params->callback ? this_thread.serving : NULL;
 
-    serving = queue_next(&callback_queue, params->callback ? serving : NULL, params->wait);
-    params->callback = serving ? ticket_work(serving) : NULL;
-    return STATUS_SUCCESS;
+    this_thread.serving = queue_next(&callback_queue, finished, params->wait_ms);
+    params->callback = this_thread.serving ? ticket_work(this_thread.serving) : NULL;
+    return callback_queue.closed ? STATUS_PROCESS_IS_TERMINATING : STATUS_SUCCESS;
 }
 
 NTSTATUS service_expect_callback(UNUSED void *args)
@@ -31,18 +37,25 @@ NTSTATUS service_expect_callback(UNUSED void *args)
     return STATUS_SUCCESS;
 }
 
-static int32_t call_driver(void *call)
+/* Runs on the driver's thread, where Wine cannot recover from a fault. */
+static int32_t call_for_worker(void *call)
 {
-    return __wine_unix_call_funcs[UNIX_CODE(((struct call *)call)->id)](call);
+    sigjmp_buf escape, *outer = this_thread.escape;
+    int32_t status;
+
+    this_thread.escape = &escape;
+    if (!(status = sigsetjmp(escape, true))) status = thunk_of(call)(call);
+    this_thread.escape = outer;
+    return status;
 }
 
 /* The driver goes by the thread to find the current context, and to tell what a callback may not do.
  * So a call from inside a callback runs on the thread that made the callback. */
-NTSTATUS service_call_for_thread(void *args)
+NTSTATUS call_on_poster(void *call)
 {
     int32_t status;
 
-    if (!serving || !queue_run_on_poster(&callback_queue, serving, call_driver, args, &status))
-        status = call_driver(args);
+    if (!queue_run_on_poster(&callback_queue, this_thread.serving, call_for_worker, call, &status))
+        status = thunk_of(call)(call);
     return status;
 }

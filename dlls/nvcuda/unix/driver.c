@@ -19,5 +19,7 @@ NTSTATUS service_open_driver(void *args)
     }
     for (size_t id = 0; id < call_count; id++)
         if (driver_function_names[id]) driver_functions[id] = dlsym(library, driver_function_names[id]);
+    catch_faults();
+    capture_output();
     return STATUS_SUCCESS;
 }

@@ -1,4 +1,4 @@
-/* Makes the CUDA_* variables of the Unix environment equal to those of the Windows one. */
+/* The Unix environment, whose CUDA_* variables are kept equal to those of the Windows one. */
 
 #include <stdlib.h>
 #include <string.h>
@@ -31,6 +31,14 @@ static void assign(const char *variable, bool keep)
     if (name && keep) setenv(name, variable + length + 1, 1);
     if (name && !keep) unsetenv(name);
     free(name);
+}
+
+NTSTATUS service_get_variable(void *args)
+{
+    struct get_variable_params *params = args;
+
+    params->value = getenv(params->name);
+    return STATUS_SUCCESS;
 }
 
 /* Changes only what differs, since setenv() is not safe beside another thread's getenv(). */

@@ -1,5 +1,6 @@
 /* See queue.h. */
 
+#include <errno.h>
 #include <limits.h>
 #include <linux/futex.h>
 #include <sched.h>
@@ -12,7 +13,7 @@
 #include "queue.h"
 
 #define CACHE_LINE 64
-#define PAUSES_PER_YIELD 128
+#define PAUSES_PER_CHECK 128
 #define PAUSES_FOR_PICK_UP 64
 
 enum ticket_state
@@ -30,7 +31,7 @@ struct ticket
     _Alignas(CACHE_LINE) atomic_uint state;
     struct doorbell bell;
     _Alignas(16) char work[QUEUE_WORK_SIZE];
-    struct ticket *next;
+    struct ticket *_Atomic next;
     int32_t result;
     int32_t (*function)(void *);
     void *argument;
@@ -55,14 +56,24 @@ static void ring(struct doorbell *bell, int count)
     if (bell->sleepers) syscall(SYS_futex, &bell->rings, FUTEX_WAKE_PRIVATE, count, NULL, NULL, 0);
 }
 
-/* Returns false once it has been called for QUEUE_SPIN_NS. */
-static bool keep_spinning(struct spin *spin)
+static void note_cpu(atomic_int *own_cpu)
 {
+    int cpu = sched_getcpu();
+
+    if (*own_cpu != cpu) *own_cpu = cpu;
+}
+
+/* False after QUEUE_SPIN_NS, and at once if the other side needs this core. Yielding to it instead would
+ * hand a whole time slice to any busy process on the core. */
+static bool keep_spinning(struct spin *spin, const atomic_int *other_cpu)
+{
+    if (spin->pauses++ % PAUSES_PER_CHECK == 0)
+    {
+        if (*other_cpu == sched_getcpu()) return false;
+        if (spin->pauses > 1 && !spin->deadline) spin->deadline = now_ns() + QUEUE_SPIN_NS;
+        if (spin->deadline && now_ns() >= spin->deadline) return false;
+    }
     __builtin_ia32_pause();
-    if (++spin->pauses % PAUSES_PER_YIELD) return true;
-    if (!spin->deadline) spin->deadline = now_ns() + QUEUE_SPIN_NS;
-    if (now_ns() >= spin->deadline) return false;
-    sched_yield(); /* the other side may need this core */
     return true;
 }
 
@@ -73,12 +84,17 @@ static unsigned int prepare_to_sleep(struct doorbell *bell)
     return bell->rings;
 }
 
-/* The futex returns early when Wine suspends the thread. */
-static void sleep_unless(struct doorbell *bell, unsigned int heard, bool arrived)
+/* False if the time ran out. The futex also returns when Wine suspends the thread. */
+static bool sleep_unless(struct doorbell *bell, unsigned int heard, bool arrived, int wait_ms)
 {
-    while (!arrived && bell->rings == heard)
-        syscall(SYS_futex, &bell->rings, FUTEX_WAIT_PRIVATE, heard, NULL, NULL, 0);
+    struct timespec time = {wait_ms / 1000, wait_ms % 1000 * 1000000}, *limit = wait_ms < 0 ? NULL : &time;
+    bool in_time = true;
+
+    while (!arrived && in_time && bell->rings == heard)
+        in_time = !syscall(SYS_futex, &bell->rings, FUTEX_WAIT_PRIVATE, heard, limit, NULL, 0) ||
+                  errno != ETIMEDOUT;
     bell->sleepers--;
+    return in_time;
 }
 
 static void pass_ticket(struct ticket *ticket, enum ticket_state state)
@@ -90,22 +106,31 @@ static void pass_ticket(struct ticket *ticket, enum ticket_state state)
 static bool await_state(struct queue *queue, struct ticket *ticket, enum ticket_state one,
                         enum ticket_state other)
 {
+    const atomic_int *other_cpu = one == WITH_WORKER ? &queue->poster_cpu : &queue->worker_cpu;
+
     for (struct spin spin = {0};;)
     {
         unsigned int state = ticket->state, heard;
 
         if (state == one || state == other) return true;
         if (queue->closed) return false;
-        if (keep_spinning(&spin)) continue;
+        if (keep_spinning(&spin, other_cpu)) continue;
         heard = prepare_to_sleep(&ticket->bell);
-        sleep_unless(&ticket->bell, heard, ticket->state != state || queue->closed);
+        sleep_unless(&ticket->bell, heard, ticket->state != state || queue->closed, -1);
         spin = (struct spin){0};
     }
 }
 
+/* Spares each callback a walk over all the tickets that a burst has left behind. */
+static struct ticket *next_in_use(const struct queue *queue, const struct ticket *ticket)
+{
+    return queue->crowd ? ticket->next : NULL;
+}
+
 static struct ticket *claim(struct queue *queue, enum ticket_state from, enum ticket_state to)
 {
-    for (struct ticket *ticket = queue->tickets; ticket; ticket = ticket->next)
+    for (struct ticket *ticket = queue->tickets; ticket;
+         ticket = from == FREE ? ticket->next : next_in_use(queue, ticket))
     {
         unsigned int expected = from;
 
@@ -120,14 +145,16 @@ static struct ticket *add_ticket(struct queue *queue)
     struct ticket *ticket = aligned_alloc(CACHE_LINE, sizeof(*ticket));
 
     if (!ticket) return NULL;
-    *ticket = (struct ticket){.state = FILLING, .next = queue->tickets};
-    while (!atomic_compare_exchange_weak(&queue->tickets, &ticket->next, ticket)) continue;
+    *ticket = (struct ticket){.state = FILLING};
+    for (struct ticket *_Atomic *link = &queue->tickets, *found = NULL;
+         !atomic_compare_exchange_strong(link, &found, ticket); found = NULL)
+        link = &found->next;
     return ticket;
 }
 
 void queue_expect(struct queue *queue)
 {
-    if (!queue->awake) ring(&queue->bell, 1);
+    if (!queue->awake && queue->worker_cpu != queue->poster_cpu) ring(&queue->bell, 1);
 }
 
 static void call_worker(struct queue *queue)
@@ -138,10 +165,13 @@ static void call_worker(struct queue *queue)
 bool queue_post(struct queue *queue, void *work)
 {
     struct ticket *ticket;
+    bool in_crowd;
 
     if (queue->closed) return false;
     if (!(ticket = claim(queue, FREE, FILLING)) && !(ticket = add_ticket(queue))) return false;
     memcpy(ticket->work, work, sizeof(ticket->work));
+    if ((in_crowd = ticket != queue->tickets)) queue->crowd++;
+    note_cpu(&queue->poster_cpu);
     ticket->state = READY;
     /* A spinning worker takes it at once. Asking first whether there is one would slow that worker down. */
     for (int i = 0; i < PAUSES_FOR_PICK_UP && queue->awake && ticket->state == READY; i++)
@@ -154,6 +184,7 @@ bool queue_post(struct queue *queue, void *work)
         {
             memcpy(work, ticket->work, sizeof(ticket->work));
             ticket->state = FREE;
+            if (in_crowd) queue->crowd--;
             return true;
         }
         ticket->result = ticket->function(ticket->argument);
@@ -164,36 +195,40 @@ bool queue_post(struct queue *queue, void *work)
 
 static bool has_ready_ticket(const struct queue *queue, const struct ticket *besides)
 {
-    for (const struct ticket *ticket = queue->tickets; ticket; ticket = ticket->next)
+    for (const struct ticket *ticket = queue->tickets; ticket; ticket = next_in_use(queue, ticket))
         if (ticket != besides && ticket->state == READY) return true;
     return false;
 }
 
-static void sleep_until_called(struct queue *queue)
+static bool sleep_until_called(struct queue *queue, int wait_ms)
 {
     unsigned int heard = prepare_to_sleep(&queue->bell);
+    bool called;
 
     queue->spinners--;
     queue->awake--;
-    sleep_unless(&queue->bell, heard, has_ready_ticket(queue, NULL) || queue->closed);
+    called = sleep_unless(&queue->bell, heard, has_ready_ticket(queue, NULL) || queue->closed, wait_ms);
     queue->awake++;
     queue->spinners++;
+    note_cpu(&queue->worker_cpu);
+    return called;
 }
 
-struct ticket *queue_next(struct queue *queue, struct ticket *finished, bool wait)
+struct ticket *queue_next(struct queue *queue, struct ticket *finished, int wait_ms)
 {
     struct ticket *ticket = NULL;
     struct spin spin = {0};
 
+    note_cpu(&queue->worker_cpu);
     queue->spinners++;
     if (finished)
         pass_ticket(finished, FINISHED);
     else
         queue->awake++;
-    while (!queue->closed && !(ticket = claim(queue, READY, WITH_WORKER)) && wait)
+    while (!queue->closed && !(ticket = claim(queue, READY, WITH_WORKER)) && wait_ms)
     {
-        if (keep_spinning(&spin)) continue;
-        sleep_until_called(queue);
+        if (keep_spinning(&spin, &queue->poster_cpu)) continue;
+        if (!sleep_until_called(queue, wait_ms)) break;
         spin = (struct spin){0};
     }
     /* Posters call nobody while a worker spins, so one that stops must pass on what it leaves. */

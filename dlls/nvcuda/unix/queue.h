@@ -32,15 +32,17 @@ struct queue
     char rest_of_line[52];
     struct ticket *_Atomic tickets; /* reused and never freed: one for each poster that waited at once */
     atomic_bool closed;
-    atomic_int awake; /* workers that spin or work */
+    atomic_int awake;                  /* workers that spin or work */
+    atomic_int crowd;                  /* posters that use another ticket than the first */
+    atomic_int poster_cpu, worker_cpu; /* where each side last ran */
 };
 
 /* Returns when a worker has finished the work, which it may have changed. False if the queue was closed
  * first. */
 bool queue_post(struct queue *queue, void *work);
-/* Finishes a ticket, if one is given, and takes the next. NULL if closed, or if none is ready and wait is
- * false. */
-struct ticket *queue_next(struct queue *queue, struct ticket *finished, bool wait);
+/* Finishes a ticket, if one is given, and takes the next. NULL if closed, or if none came in the time.
+ * A negative time has no end. */
+struct ticket *queue_next(struct queue *queue, struct ticket *finished, int wait_ms);
 void *ticket_work(struct ticket *ticket);
 /* Has the ticket's poster call the function. False if the queue was closed first. */
 bool queue_run_on_poster(struct queue *queue, struct ticket *ticket, int32_t (*function)(void *),

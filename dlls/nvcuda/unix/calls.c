@@ -1,0 +1,87 @@
+/* Runs a call into the driver so that it can call Windows code back on the same thread.
+ *
+ * Unix code may run only inside Wine's dispatcher, and Wine has no portable way to call Windows code from
+ * there. So a call that has a callback returns from the dispatcher unfinished, and is resumed afterwards.
+ * Its frames stay intact because it runs far down Wine's unix stack, below those of the calls in between. */
+
+#include "callers.h"
+
+/* What Wine's own system calls may use during a callback. */
+#define ROOM_FOR_WINE (256 << 10)
+
+struct suspension
+{
+    struct callback callback;
+    void *place;
+    struct suspension *outer;
+};
+
+static inline char *stack_pointer(void)
+{
+    char *pointer;
+
+    __asm__ volatile("movq %%rsp, %0" : "=r"(pointer));
+    return pointer;
+}
+
+static inline __attribute__((always_inline)) NTSTATUS enter(void *args, unixlib_entry_t function,
+                                                            struct caller *caller)
+{
+    char *stack = stack_pointer() - ROOM_FOR_WINE;
+
+    if (__builtin_expect(!!caller->suspended, 0)) stack = caller->suspended->place;
+    if (__builtin_expect(stack < caller->stack_limit, 0)) return STATUS_STACK_OVERFLOW;
+    return enter_driver(args, function, caller, stack);
+}
+
+NTSTATUS service_call_driver(void *args)
+{
+    struct caller *caller = this_thread.caller;
+
+    if (__builtin_expect(!caller, 0)) return STATUS_UNKNOWN_CALLER;
+    return enter(args, __builtin_expect(!!this_thread.serving, 0) ? call_on_poster : thunk_of(args), caller);
+}
+
+bool run_on_calling_thread(struct callback *callback)
+{
+    struct caller *caller = this_thread.caller;
+    struct suspension suspension;
+
+    if (!caller || !caller->entry_frame) return false;
+    suspension = (struct suspension){*callback, NULL, caller->suspended};
+    caller->suspended = &suspension;
+    leave_driver_for_now(caller, &suspension.place, STATUS_CALLBACK_DUE);
+    caller->suspended = suspension.outer;
+    *callback = suspension.callback;
+    return true;
+}
+
+NTSTATUS service_get_due_callback(void *args)
+{
+    *(struct callback **)args = &this_thread.caller->suspended->callback;
+    return STATUS_SUCCESS;
+}
+
+/* NULL if the callback has moved its fiber to another thread, or an outer call has ended meanwhile. */
+static struct suspension *find_suspension(const struct callback *callback)
+{
+    struct suspension *suspension = this_thread.caller ? this_thread.caller->suspended : NULL;
+
+    while (suspension && &suspension->callback != callback) suspension = suspension->outer;
+    return suspension;
+}
+
+NTSTATUS service_resume_call(void *args)
+{
+    struct suspension *suspension = find_suspension(args);
+
+    return suspension ? enter(suspension->place, return_to_place, this_thread.caller) : STATUS_BAD_STACK;
+}
+
+NTSTATUS service_drop_call(void *args)
+{
+    struct suspension *suspension = find_suspension(args);
+
+    if (suspension) this_thread.caller->suspended = suspension->outer;
+    return STATUS_SUCCESS;
+}

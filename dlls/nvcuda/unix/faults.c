@@ -1,0 +1,133 @@
+/* Fatal signals in the driver. Inside a unix call Wine recovers from memory faults only, and on a Linux
+ * thread from nothing. So these handlers come before Wine's, and pass on all that is not the driver's. */
+
+#include <dlfcn.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "callers.h"
+
+#define PAGE_FAULT_IS_WRITE 2
+#define TERMINATION_SECONDS 30
+
+static const int fatal_signals[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP};
+static struct sigaction wine_actions[SIGSYS];
+static void (*nt_terminate_process)(intptr_t process, intptr_t status, intptr_t same_status,
+                                    intptr_t same_process);
+static volatile NTSTATUS fatal_status;
+
+static NTSTATUS exception_code(const siginfo_t *info)
+{
+    switch (info->si_signo)
+    {
+    case SIGABRT: return STATUS_ASSERTION_FAILURE;
+    case SIGFPE:
+        return info->si_code == FPE_INTDIV ? STATUS_INTEGER_DIVIDE_BY_ZERO : STATUS_FLOAT_MULTIPLE_TRAPS;
+    case SIGILL: return STATUS_ILLEGAL_INSTRUCTION;
+    case SIGTRAP: return STATUS_BREAKPOINT;
+    default: return STATUS_ACCESS_VIOLATION;
+    }
+}
+
+static bool is_memory_fault(const siginfo_t *info)
+{
+    return info->si_signo == SIGSEGV || info->si_signo == SIGBUS;
+}
+
+/* A debugger's steps and breakpoints, and signals that other processes send. */
+static bool comes_from_outside(const siginfo_t *info)
+{
+    if (info->si_code <= 0) return info->si_pid != getpid();
+    return info->si_signo == SIGTRAP && (info->si_code == TRAP_TRACE || info->si_code == TRAP_HWBKPT);
+}
+
+/* Its arguments are in the registers of both conventions, since Wine has used each. */
+static void terminate(UNUSED int number)
+{
+    nt_terminate_process(-1, fatal_status, fatal_status, -1);
+}
+
+/* Wine tells a Windows parent that a process which a signal killed ended with 0. Only a Windows thread can
+ * give it another status, and Wine holds SIGALRM back wherever that would be unsafe. */
+static void have_windows_thread_terminate(NTSTATUS status)
+{
+    struct sigaction action = {.sa_handler = terminate, .sa_flags = SA_ONSTACK};
+
+    fatal_status = status;
+    sigfillset(&action.sa_mask);
+    sigaction(SIGALRM, &action, NULL);
+    syscall(SYS_tgkill, getpid(), getpid(), SIGALRM);
+    for (const struct caller *caller = callers; caller; caller = caller->next)
+        syscall(SYS_tgkill, getpid(), caller->thread, SIGALRM);
+    sleep(TERMINATION_SECONDS);
+}
+
+static void end_process(const siginfo_t *info)
+{
+    char line[200];
+    int length = snprintf(line, sizeof(line),
+                          "0000:err:nvcuda:end_process a Linux thread, such as the driver's own, faulted "
+                          "with exception %#x; ending the process\n",
+                          exception_code(info));
+
+    (void)!write(STDERR_FILENO, line, length);
+    if (nt_terminate_process) have_windows_thread_terminate(exception_code(info));
+    signal(info->si_signo, SIG_DFL);
+    raise(info->si_signo);
+}
+
+static void handle_on_linux_thread(const siginfo_t *info, const ucontext_t *context)
+{
+    if (info->si_signo == SIGSEGV && info->si_code == SEGV_ACCERR &&
+        (context->uc_mcontext.gregs[REG_ERR] & PAGE_FAULT_IS_WRITE) && have_write_watch_lifted(info->si_addr))
+        return;
+    shared->fault_address = (uintptr_t)info->si_addr;
+    if (this_thread.escape) siglongjmp(*this_thread.escape, exception_code(info));
+    end_process(info);
+}
+
+/* False if the signal is left to Wine, which also lifts write watches. */
+static bool handle_in_call(const siginfo_t *info, ucontext_t *context)
+{
+    uintptr_t stack = context->uc_mcontext.gregs[REG_RSP], limit = (uintptr_t)this_thread.caller->stack_limit;
+
+    if (comes_from_outside(info) || stack - (uintptr_t)context->uc_stack.ss_sp < context->uc_stack.ss_size)
+        return false;
+    if (!is_memory_fault(info))
+        abandon_call(context, exception_code(info));
+    else if (stack < limit || limit - (uintptr_t)info->si_addr <= STACK_GUARD_SIZE)
+        abandon_call(context, STATUS_STACK_OVERFLOW);
+    else
+    {
+        shared->fault_address = (uintptr_t)info->si_addr;
+        return false;
+    }
+    return true;
+}
+
+static void handle_signal(int number, siginfo_t *info, void *untyped_context)
+{
+    ucontext_t *context = untyped_context;
+
+    /* Each thread that Wine made has a signal stack. */
+    if (!context->uc_stack.ss_size)
+        handle_on_linux_thread(info, context);
+    else if (!this_thread.caller || !this_thread.caller->entry_frame || !handle_in_call(info, context))
+        wine_actions[number].sa_sigaction(number, info, context);
+}
+
+void catch_faults(void)
+{
+    nt_terminate_process = dlsym(dlopen("ntdll.so", RTLD_NOW | RTLD_NOLOAD), "NtTerminateProcess");
+    for (size_t i = 0; i < ARRAY_SIZE(fatal_signals); i++)
+    {
+        struct sigaction *wines = &wine_actions[fatal_signals[i]], ours;
+
+        if (sigaction(fatal_signals[i], NULL, wines) || !(wines->sa_flags & SA_SIGINFO)) continue;
+        ours = *wines;
+        ours.sa_sigaction = handle_signal;
+        sigaction(fatal_signals[i], &ours, NULL);
+    }
+}

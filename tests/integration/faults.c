@@ -1,0 +1,191 @@
+/* Windows scenarios in which the driver, the program's memory or Wine lets a call down. */
+
+#include <float.h>
+
+#include "scenarios.h"
+
+#include "../driver/misbehaviour.h"
+
+#define PATTERN 7
+
+static atomic_int stage;
+
+static void misbehave(UNUSED void *data)
+{
+#define KIND(name)                                                                                           \
+    {                                                                                                        \
+#name, name                                                                                          \
+    }
+    static const struct
+    {
+        const char *name;
+        enum misbehaviour kind;
+    } kinds[] = {
+        KIND(USE_STACK),      KIND(LEAP_DOWN_STACK),     KIND(WRITE_TO),           KIND(BREAK), KIND(ABORT),
+        KIND(DIVIDE_BY_ZERO), KIND(DIVIDE_REAL_BY_ZERO), KIND(RUN_BAD_INSTRUCTION)};
+    unsigned int flag = strcmp(argument(0), "driver_thread") ? 0 : ON_OWN_THREAD;
+
+    _controlfp(0, _EM_ZERODIVIDE); /* as Delphi's programs do */
+    for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+        if (!strcmp(argument(1), kinds[i].name))
+            printf("result = %d\n", cuCtxSetLimit(kinds[i].kind | flag, number_argument(2)));
+    fflush(stdout);
+    stage++;
+}
+
+static size_t misbehave_for_occupancy(UNUSED int block_size)
+{
+    misbehave(NULL);
+    return 0;
+}
+
+/* It takes the test driver's lock. */
+static void ask_for_name(UNUSED void *data)
+{
+    char name[64];
+
+    printf("later = %d\n", cuDeviceGetName(name, sizeof(name), 0));
+}
+
+/* misbehave PLACE KIND VALUE */
+START_TEST(misbehave)
+{
+    const char *place = argument(0);
+    int grid, block;
+
+    if (!start_cuda()) return;
+    if (!strcmp(place, "small_thread"))
+        join_thread(start_thread(misbehave, NULL, 64 << 10));
+    else if (!strcmp(place, "stream_callback"))
+        cuLaunchHostFunc(NULL, misbehave, NULL);
+    else if (!strcmp(place, "own_callback"))
+        cuOccupancyMaxPotentialBlockSize(&grid, &block, load_kernel("fill"), misbehave_for_occupancy, 0, 0);
+    else
+        misbehave(NULL);
+    wait_for(&stage, 1);
+    join_thread(start_thread(ask_for_name, NULL, 0));
+}
+
+/* parent ARGUMENT...: shows the exit code that a Windows parent gets. */
+START_TEST(parent)
+{
+    STARTUPINFOA startup = {.cb = sizeof(startup)};
+    PROCESS_INFORMATION child = {0};
+    char command[4096], **argv;
+    DWORD status = 0;
+
+    winetest_get_mainargs(&argv);
+    snprintf(command, sizeof(command), "\"%s\" misbehave %s %s 0", argv[0], argument(0), argument(1));
+    CreateProcessA(NULL, command, NULL, NULL, TRUE, 0, NULL, NULL, &startup, &child);
+    WaitForSingleObject(child.hProcess, INFINITE);
+    GetExitCodeProcess(child.hProcess, &status);
+    printf("exit code = %#lx\n", status);
+}
+
+START_TEST(wild_pointer)
+{
+    if (!start_cuda()) return;
+    printf("result = %d\n", cuDriverGetVersion(WILD));
+    join_thread(start_thread(ask_for_name, NULL, 0));
+}
+
+static void fault_with_lock(UNUSED void *data)
+{
+    cuCtxSetLimit((CUlimit)FAULT_WITH_LOCK, (size_t)&stage);
+}
+
+START_TEST(behind_a_fault)
+{
+    void *faulting, *waiting;
+
+    if (!start_cuda()) return;
+    faulting = start_thread(fault_with_lock, NULL, 0);
+    wait_for(&stage, 1);
+    waiting = start_thread(ask_for_name, NULL, 0);
+    Sleep(200); /* time for it to reach the lock */
+    stage++;
+    join_thread(faulting);
+    join_thread(waiting);
+}
+
+static LONG WINAPI make_page_usable(EXCEPTION_POINTERS *exception)
+{
+    const EXCEPTION_RECORD *record = exception->ExceptionRecord;
+
+    if (record->ExceptionCode == STATUS_ACCESS_VIOLATION)
+        VirtualAlloc((void *)record->ExceptionInformation[1], 1, MEM_COMMIT, PAGE_READWRITE);
+    return EXCEPTION_CONTINUE_EXECUTION;
+}
+
+static void ignore_log(UNUSED void *data, UNUSED CUlogLevel level, UNUSED char *message, UNUSED size_t length)
+{
+}
+
+/* special_pages guard|lazy [log] */
+START_TEST(special_pages)
+{
+    bool guard = !strcmp(argument(0), "guard");
+    char *memory = VirtualAlloc(NULL, MIB, MEM_RESERVE | (guard ? MEM_COMMIT : 0),
+                                PAGE_READWRITE | (guard ? PAGE_GUARD : 0));
+    CUdeviceptr source = 0;
+    CUresult result;
+    int wrong = 0;
+
+    if (!start_cuda()) return;
+    if (argument(1)) CHECK(cuLogsRegisterCallback(ignore_log, NULL, NULL));
+    CHECK(cuMemAlloc_v2(&source, MIB));
+    CHECK(cuMemsetD8_v2(source, PATTERN, MIB));
+    AddVectoredExceptionHandler(TRUE, make_page_usable);
+    result = cuMemcpyDtoH_v2(memory, source, MIB);
+    for (size_t i = 0; !result && i < MIB; i++) wrong += memory[i] != PATTERN;
+    printf("result = %d\nwrong bytes = %d\n", result, wrong);
+}
+
+static void count_call(UNUSED void *data)
+{
+    stage++;
+}
+
+/* few_descriptors SPARE: the first callback comes while only that many are free. Needs a low limit. */
+START_TEST(few_descriptors)
+{
+    HANDLE files[400];
+    size_t count = 0;
+    char **argv, byte;
+    DWORD size;
+
+    if (!start_cuda()) return;
+    winetest_get_mainargs(&argv);
+    do files[count] = CreateFileA(argv[0], GENERIC_READ, FILE_SHARE_READ, NULL, OPEN_EXISTING, 0, NULL);
+    while (ReadFile(files[count++], &byte, 1, &size, NULL) && count < ARRAY_SIZE(files));
+    ok(count < ARRAY_SIZE(files), "descriptors did not run out\n");
+    for (size_t i = 0; i <= number_argument(0) && count; i++) CloseHandle(files[--count]);
+
+    CHECK(cuLaunchHostFunc(NULL, count_call, NULL));
+    CHECK(cuCtxSynchronize());
+    while (count) CloseHandle(files[--count]);
+    CHECK(cuLaunchHostFunc(NULL, count_call, NULL));
+    wait_for(&stage, 2);
+}
+
+/* As a protected game does. Without Wine's emulation, Linux would run one of its own calls. */
+START_TEST(system_call)
+{
+    const char *close_stub = (const char *)GetProcAddress(GetModuleHandleA("ntdll.dll"), "NtClose");
+    HANDLE event = CreateEventA(NULL, FALSE, FALSE, NULL);
+    register HANDLE first __asm__("r10");
+    uint32_t number;
+
+    if (!start_cuda()) return;
+    CHECK(cuLogsRegisterCallback(ignore_log, NULL, NULL));
+    load_kernel("fill");
+    memcpy(&number, close_stub + 4, sizeof(number));
+    first = event;
+    __asm__ volatile("syscall" : "+a"(number), "+r"(first) : : "rcx", "rdx", "r8", "r9", "r11", "memory");
+    printf("status = %u\nstill open = %d\n", number, SetEvent(event));
+}
+
+const struct test winetest_testlist[] = {
+    LIST(misbehave),     LIST(parent),          LIST(wild_pointer), LIST(behind_a_fault),
+    LIST(special_pages), LIST(few_descriptors), LIST(system_call),  {NULL, NULL},
+};
