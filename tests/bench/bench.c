@@ -7,7 +7,7 @@
 #include "nvcuda/private_tables.h"
 
 #define LARGE_COPY (256 * MIB)
-#define THREADS 16
+#define MAX_THREADS 16
 
 static CUstream stream;
 static CUfunction nothing;
@@ -128,18 +128,36 @@ static void idle(int count)
     sleep_ms(count);
 }
 
-static void call_on_thread(void *count)
+struct batch
 {
+    void (*run)(int count);
+    int count;
+};
+
+static void run_batch(void *argument)
+{
+    const struct batch *batch = argument;
+
     must(cuCtxSetCurrent(context));
-    cheapest((int)(intptr_t)count);
+    batch->run(batch->count);
 }
 
-static void threads(int count)
+static void on_threads(int threads, struct batch batch)
 {
-    void *started[THREADS];
+    void *started[MAX_THREADS];
 
-    for (int i = 0; i < THREADS; i++) started[i] = start_thread(call_on_thread, (void *)(intptr_t)count, 0);
-    for (int i = 0; i < THREADS; i++) join_thread(started[i]);
+    for (int i = 0; i < threads; i++) started[i] = start_thread(run_batch, &batch, 0);
+    for (int i = 0; i < threads; i++) join_thread(started[i]);
+}
+
+static void cheapest_on_16_threads(int count)
+{
+    on_threads(16, (struct batch){cheapest, count});
+}
+
+static void cheapest_on_8_threads(int count)
+{
+    on_threads(8, (struct batch){cheapest, count});
 }
 
 static void pin_and_unpin(int count)
@@ -167,6 +185,78 @@ static void keep_pinned_blocks(int count)
     void *block;
 
     while (count--) must(CALL(cuMemHostAlloc, &block, 64, 0));
+}
+
+static void pin_small_blocks(int count)
+{
+    void *block;
+
+    while (count--)
+    {
+        must(cuMemHostAlloc(&block, 64, 0));
+        must(cuMemFreeHost(block));
+    }
+}
+
+static void pin_on_8_threads(int count)
+{
+    keep_pinned_blocks(1); /* so that the driver keeps its chunk */
+    on_threads(8, (struct batch){pin_small_blocks, count});
+}
+
+static void new_context(UNUSED int count)
+{
+    CUcontext created;
+
+    must(cuCtxCreate_v2(&created, 0, 0));
+}
+
+static void end_context(UNUSED int count)
+{
+    CUcontext current;
+
+    must(cuCtxGetCurrent(&current));
+    must(cuCtxDestroy_v2(current));
+}
+
+static void await_others(void *missing)
+{
+    for (--*(atomic_int *)missing; *(atomic_int *)missing;) sleep_ms(1);
+}
+
+/* Each needs a context of its own, since the driver has one thread for a context's callbacks. */
+static void blocked_callbacks(int count)
+{
+    atomic_int missing = count;
+
+    for (int i = 0; i < count; i++)
+    {
+        new_context(1);
+        must(cuLaunchHostFunc(NULL, await_others, &missing));
+    }
+    while (count--)
+    {
+        must(cuCtxSynchronize());
+        end_context(1);
+    }
+}
+
+/* They differ in the padding of their ELF header. */
+static void distinct_modules(int count)
+{
+    static uint32_t serial;
+    struct image cubin = kernels_cubin(true);
+    char *copy = memcpy(malloc(cubin.size), cubin.data, cubin.size);
+    CUmodule module;
+
+    while (count--)
+    {
+        serial++;
+        memcpy(copy + 12, &serial, sizeof(serial));
+        must(cuModuleLoadData(&module, copy));
+        must(cuModuleUnload(module));
+    }
+    free(copy);
 }
 
 static void keep_modules(int count)
@@ -211,7 +301,13 @@ START_TEST(serve)
         WORKLOAD(callback_and_wait),
         WORKLOAD(rare_callback),
         WORKLOAD(idle),
-        WORKLOAD(threads),
+        WORKLOAD(cheapest_on_16_threads),
+        WORKLOAD(cheapest_on_8_threads),
+        WORKLOAD(pin_on_8_threads),
+        WORKLOAD(new_context),
+        WORKLOAD(end_context),
+        WORKLOAD(blocked_callbacks),
+        WORKLOAD(distinct_modules),
         WORKLOAD(pin_and_unpin),
         WORKLOAD(register_and_unregister),
         WORKLOAD(keep_pinned_blocks),

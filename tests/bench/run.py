@@ -12,6 +12,7 @@ from typing import NamedTuple
 from harness.hosts import Linux, Prefix, scratch_prefix
 
 from .servers import Server
+from .strain import Strain
 
 
 class Row(NamedTuple):
@@ -30,10 +31,9 @@ PINNING = [
     Row("Pin and unpin 1 MiB, by allocation", "pin_and_unpin", 20, extra_sides=BARE),
     Row("Pin and unpin 1 MiB, by registration", "register_and_unregister", 20),
 ]
-# The first callback moves a process to a slower route for good, so those rows come late.
 ROWS = [
     Row("cuCtxGetCurrent", "cheapest", 1_000_000, "ns", SIDES[2:]),
-    Row("cuCtxGetCurrent on 16 threads at once", "threads", 3_000_000, "ns"),
+    Row("cuCtxGetCurrent on 16 threads at once", "cheapest_on_16_threads", 3_000_000, "ns"),
     Row("Kernel launch", "launch", 4000, extra_sides=BARE),
     Row("Launch, then synchronize", "launch_and_wait", 2000, extra_sides=BARE),
     Row("Graph launch", "graph_launch", 2000, extra_sides=BARE),
@@ -103,6 +103,11 @@ class Bench:
             for server in servers.values():
                 server.close()
 
+    def run_strain_round(self) -> None:
+        for side in SIDES[:2]:
+            for title, unit, value in Strain(self.hosts[side], self.args.build / "testbin/bench").measure():
+                self.samples[title, unit][side].append(value)
+
     def print_table(self) -> None:
         print(f"| Work | Linux | {self.hosts['Wine'].name} | Ratio | Difference | Also |")
         print("|---" * 6 + "|")
@@ -126,6 +131,7 @@ def main() -> None:
     parser.add_argument("--wine", default="wine")
     parser.add_argument("--test-driver", action="store_true", help="shows our own costs with no GPU")
     parser.add_argument("--rounds", type=int, default=9, help="each has new processes")
+    parser.add_argument("--strain-rounds", type=int, default=3, help="of the rows on growth and contention")
     parser.add_argument("--batches", type=int, default=3)
     args = parser.parse_args()
 
@@ -137,6 +143,8 @@ def main() -> None:
         bench = Bench(args, prefix, Linux(env))
         for _ in range(args.rounds):
             bench.run_round(stats)
+        for _ in range(args.strain_rounds):
+            bench.run_strain_round()
     bench.print_table()
 
 

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from harness.hosts import Linux
+from harness.hosts import HANG_SECONDS, Linux
 
 
 class Server:
-    def __init__(self, host: Linux, program: Path, env: Mapping[str, str]) -> None:
+    def __init__(
+        self, host: Linux, program: Path, env: Mapping[str, str], launcher: Sequence[str] = ()
+    ) -> None:
         self.process = subprocess.Popen(
-            [*host.command(program), "serve"],
+            [*launcher, *host.command(program), "serve"],
             env=host.environment(env),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -41,5 +43,8 @@ class Server:
     def resident_mib(self) -> float:
         return int((self.proc / "statm").read_text().split()[1]) / 256
 
+    def thread_count(self) -> int:
+        return len(list(self.proc.glob("task/*")))
+
     def close(self) -> None:
-        self.process.communicate(timeout=120)
+        self.process.communicate(timeout=HANG_SECONDS)
