@@ -23,6 +23,10 @@
     {                                                                                                        \
         "\xd4\x08\x20\x55\xbd\xe6\x70\x4b\x8d\x34\xba\x12\x3c\x66\xe1\xf2"                                   \
     }
+#define TABLE_LOG                                                                                            \
+    {                                                                                                        \
+        "\xf8\xcf\xf9\x51\x21\x46\x8b\x4e\xb9\xe2\xfb\x46\x9e\x7c\x0d\xd9"                                   \
+    }
 #define TABLE_THREAD_EXIT                                                                                    \
     {                                                                                                        \
         "\x19\x5b\xcb\xf4\xd6\x7d\x02\x4a\xac\xc5\x1d\x29\xce\xa6\x31\xae"                                   \
@@ -43,6 +47,7 @@ enum
     STORAGE_GET = 2,
     MODULES_VISIT_FUNCTIONS = 7, /* its third argument is called back, with three arguments */
     HANDSHAKE_ANSWER = 1,
+    LOG_MESSAGE = 1, /* (source, CUlogLevel, format, va_list) */
 };
 
 typedef void (*storage_destructor)(CUcontext context, void *key, void *value);

@@ -7,6 +7,7 @@
 #define TEST_DRIVER_H
 
 #include <semaphore.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <string.h>
@@ -64,6 +65,7 @@ struct CUctx_st
 
 /* logs.c */
 void log_failure(CUresult error, const char *function, const char *expectation);
+void log_for_runtime(const char *source, CUlogLevel level, const char *format, va_list args);
 CUresult not_modelled(const char *function);
 CUresult write_text_file(const char *path, const char *text);
 

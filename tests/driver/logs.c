@@ -24,12 +24,10 @@ CUresult write_text_file(const char *path, const char *text)
     return CUDA_SUCCESS;
 }
 
-void log_failure(CUresult error, const char *function, const char *expectation)
+static void add_to_log(char *message)
 {
-    char message[sizeof(last_message)];
     const char *path = getenv("CUDA_LOG_FILE");
 
-    snprintf(message, sizeof(message), "%s returns %d: expected %s", function, error, expectation);
     {
         LOCKED;
         strcpy(last_message, message);
@@ -41,6 +39,22 @@ void log_failure(CUresult error, const char *function, const char *expectation)
 
         if (listener) listener(listeners[i].data, CU_LOG_LEVEL_ERROR, message, strlen(message));
     }
+}
+
+void log_failure(CUresult error, const char *function, const char *expectation)
+{
+    char message[sizeof(last_message)];
+
+    snprintf(message, sizeof(message), "%s returns %d: expected %s", function, error, expectation);
+    add_to_log(message);
+}
+
+void log_for_runtime(UNUSED const char *source, UNUSED CUlogLevel level, const char *format, va_list args)
+{
+    char message[sizeof(last_message)];
+
+    vsnprintf(message, sizeof(message), format, args);
+    add_to_log(message);
 }
 
 CUresult not_modelled(const char *function)

@@ -73,6 +73,7 @@ static void *const runtime[13] = {
 static void *const tool_hooks[7] = {SIZE_WORD(7), do_nothing, get_tool_flags, do_nothing,
                                     do_nothing,   do_nothing, get_tool_flags};
 static void *const three_words[3] = {SIZE_WORD(3), do_nothing, do_nothing};
+static void *const logging[3] = {SIZE_WORD(3), log_for_runtime, do_nothing};
 static void *const handshake[3] = {SIZE_WORD(3), answer_handshake, do_nothing};
 static void *const context_checks[15] = {SIZE_WORD(15), do_nothing, check_context, do_nothing};
 static void *const modules[99] = {SIZE_WORD(99), [MODULES_VISIT_FUNCTIONS] = visit_functions};
@@ -91,7 +92,7 @@ static const struct
     {{"\xa0\x94\x79\x8c\x2e\x74\x2e\x74\x93\xf2\x08\x00\x20\x0c\x0a\x66"}, tool_hooks},
     {{"\x42\xd8\x5a\x81\x23\xf6\xcb\x47\x82\x98\xf6\xe7\x8a\x3a\xec\xdc"}, three_words},
     {{"\x26\x3e\x88\x60\x7c\xd2\x61\x43\x92\xf6\xbb\xd5\x00\x6d\xfa\x7e"}, context_checks},
-    {{"\xf8\xcf\xf9\x51\x21\x46\x8b\x4e\xb9\xe2\xfb\x46\x9e\x7c\x0d\xd9"}, three_words},
+    {TABLE_LOG, logging},
 };
 
 CUresult cuGetExportTable(const void **table, const CUuuid *uuid)

@@ -37,10 +37,24 @@ static CUresult visit_module_functions(struct private_slot_params *params)
     return call_with_callback(&params->call, &params->args[2]);
 }
 
+/* A Windows va_list is a row of words, as is a System V one that has used up its registers. */
+static CUresult log_message(struct private_slot_params *params)
+{
+    struct
+    {
+        uint32_t integer_offset, real_offset;
+        uint64_t words, registers;
+    } list = {6 * 8, 6 * 8 + 8 * 16, params->args[3], 0};
+
+    params->args[3] = (uintptr_t)&list;
+    return forward(&params->call);
+}
+
 static const struct private_slot wrapped_slots[] = {
     {NULL, put_context_storage, TABLE_CONTEXT_STORAGE, STORAGE_PUT},
     {NULL, visit_module_functions, TABLE_MODULES, MODULES_VISIT_FUNCTIONS},
     {NULL, answer_handshake, TABLE_HANDSHAKE, HANDSHAKE_ANSWER},
+    {NULL, log_message, TABLE_LOG, LOG_MESSAGE},
 };
 
 static bool is_code(const void *address)

@@ -1,5 +1,7 @@
 /* The private tables. */
 
+#include <stdarg.h>
+
 #include "common.h"
 
 #include "handshake_reference.h"
@@ -157,6 +159,35 @@ static void test_module_iterator(void)
     ok(thread == current_thread(), "not visited on this thread\n");
 }
 
+static char logged[512];
+
+static void keep_message(UNUSED void *data, UNUSED CUlogLevel level, char *message, UNUSED size_t length)
+{
+    snprintf(logged + strlen(logged), sizeof(logged) - strlen(logged), "%s", message);
+}
+
+static void log_as_runtime(const char *format, ...)
+{
+    void (*log_message)(const char *, CUlogLevel, const char *, va_list) =
+        get_table((CUuuid)TABLE_LOG)[LOG_MESSAGE];
+    va_list args;
+
+    va_start(args, format);
+    log_message("test", CU_LOG_LEVEL_ERROR, format, args);
+    va_end(args);
+}
+
+static void test_runtime_log(void)
+{
+    CUlogsCallbackHandle handle = NULL;
+
+    if (!need_version(12090, "the runtime's log")) return;
+    CHECK(cuLogsRegisterCallback(keep_message, NULL, &handle));
+    log_as_runtime("%s %d (%u,%u,%u) %.1f %llx %d %d", "text", -1, 2, 3, 4, 5.5, 0x600000000ull, 7, 8);
+    CHECK(cuLogsUnregisterCallback(handle));
+    ok(strstr(logged, "text -1 (2,3,4) 5.5 600000000 7 8") != NULL, "logged \"%s\"\n", logged);
+}
+
 #ifdef _WIN32
 static void note_thread(UNUSED unsigned int reason, void *thread)
 {
@@ -197,6 +228,7 @@ START_TEST(table)
     test_forwarding();
     test_handshake();
     test_module_iterator();
+    test_runtime_log();
 #ifdef _WIN32
     test_thread_exit();
 #endif
