@@ -7,7 +7,7 @@
 static CUresult check_range(CUdeviceptr address, size_t size, CUstream stream)
 {
     TRY(cuStreamSynchronize(stream));
-    REQUIRE(is_allocated(address, size), CUDA_ERROR_INVALID_VALUE);
+    REQUIRE(!size || is_allocated(address, size), CUDA_ERROR_INVALID_VALUE);
     return CUDA_SUCCESS;
 }
 

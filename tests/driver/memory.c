@@ -129,8 +129,9 @@ CUresult cuMemFree_v2(CUdeviceptr address)
 
 CUresult cuMemHostAlloc(void **address, size_t size, unsigned int flags)
 {
-    REQUIRE(flags < 8, CUDA_ERROR_INVALID_VALUE);
-    return allocate((CUdeviceptr *)address, size, PINNED_BLOCK, 0);
+    REQUIRE(address && flags < 8, CUDA_ERROR_INVALID_VALUE);
+    *address = NULL;
+    return size ? allocate((CUdeviceptr *)address, size, PINNED_BLOCK, 0) : CUDA_SUCCESS;
 }
 
 CUresult cuMemAllocHost_v2(void **address, size_t size)
@@ -200,6 +201,7 @@ CUresult cuPointerGetAttributes(unsigned int count, CUpointer_attribute *attribu
     const struct block *found = find_block(address, 1), *block = found ? found : &(struct block){0};
     bool on_host = block->kind == PINNED_BLOCK || block->kind == REGISTERED_BLOCK;
 
+    REQUIRE(count, CUDA_ERROR_INVALID_VALUE);
     for (unsigned int i = 0; i < count; i++)
     {
         switch (attributes[i])

@@ -11,7 +11,6 @@ FATAL = {
     "BREAK": 0x80000003,
     "ABORT": 0xC0000420,
     "DIVIDE_BY_ZERO": 0xC0000094,
-    "DIVIDE_REAL_BY_ZERO": 0xC00002B5,
 }
 PLACES = ["plain", "own_callback", "stream_callback"]
 
@@ -60,6 +59,15 @@ def test_a_fatal_signal_gets_a_line_and_an_exit_code(faults, place, kind):
     assert run.shown == {"exit code": hex(FATAL[kind])}
     [line] = run.log
     assert ("Linux thread" if place == "driver_thread" else "faulted in cuCtxSetLimit") in line
+
+
+@pytest.mark.test_driver
+def test_an_unmasked_floating_point_exception_is_not_taken_for_success(faults):
+    run = faults("parent", "plain", "DIVIDE_REAL_BY_ZERO")
+    if "result" in run.shown:  # Wine 11 masks it for unix code
+        assert run.shown == {"result": "0", "later": "0", "exit code": "0"}
+    else:
+        assert run.shown == {"exit code": "0xc00002b5"} and "faulted in cuCtxSetLimit" in run.log[0]
 
 
 @pytest.mark.test_driver

@@ -9,8 +9,8 @@
     X(empty)                                                                                                 \
     X(environment)                                                                                           \
     X(graph)                                                                                                 \
-    X(hook) X(memory) X(module) X(output) X(page) X(path) X(pinned) X(proc_address) X(shareable) X(table)    \
-        X(thread)
+    X(hook)                                                                                                  \
+    X(memory) X(module) X(output) X(page) X(path) X(pinned) X(proc_address) X(shareable) X(table) X(thread)
 #define DECLARE(name) void func_##name(void);
 #define LIST(name) {#name, func_##name},
 
