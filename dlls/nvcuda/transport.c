@@ -47,7 +47,7 @@ void prepare_if_exiting(void)
 static NTSTATUS add_caller(void)
 {
     MEMORY_BASIC_INFORMATION stack;
-    void *address;
+    void *address = NULL;
 
     unix_call(unix_find_stack, &address);
     VirtualQuery(address, &stack, sizeof(stack));
@@ -79,7 +79,7 @@ __asm__(".text\n"
 
 static NTSTATUS run_due_callback(void)
 {
-    struct callback *callback;
+    struct callback *callback = NULL;
 
     unix_call(unix_get_due_callback, &callback);
     run_callback_guarded(callback);
