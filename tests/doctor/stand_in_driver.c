@@ -137,3 +137,8 @@ CUresult cuLaunchKernel(UNUSED CUfunction function, UNUSED unsigned int grid_x, 
 {
     return UNLESS_TOLD(scale(arguments, block_x));
 }
+
+CUresult cuMemHostAlloc(UNUSED void **address, UNUSED size_t size, UNUSED unsigned int flags)
+{
+    return CUDA_ERROR_OUT_OF_MEMORY;
+}

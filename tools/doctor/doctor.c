@@ -118,6 +118,12 @@ static void describe_wine(void)
     if (GetLastError() != ERROR_ENVVAR_NOT_FOUND) say("visible-devices %s", visible);
 }
 
+/* nvcuda.dll hides what the driver lacks. The step that needs it then fails, and is named. */
+static CUresult missing_function(void)
+{
+    return CUDA_ERROR_NOT_SUPPORTED;
+}
+
 static bool load_dll(void)
 {
     char *(*get_unix_name)(const WCHAR *) = wine_function("kernel32.dll", "wine_get_unix_file_name");
@@ -138,14 +144,11 @@ static bool load_dll(void)
     HeapFree(GetProcessHeap(), 0, unix_path);
     pause_for_reader();
 
-#define LOAD(name)                                                                                           \
-    if (!(p##name = (void *)GetProcAddress(dll, #name)))                                                     \
-    {                                                                                                        \
-        say("missing-export %s", #name);                                                                     \
-        return false;                                                                                        \
-    }
+#define LOAD(name) p##name = (void *)GetProcAddress(dll, #name) ?: (void *)missing_function;
     DRIVER_FUNCTIONS(LOAD)
-    return true;
+    if (GetProcAddress(dll, "cuInit")) return true;
+    say("missing-export cuInit");
+    return false;
 }
 
 /* Returns the number of GPUs. */
