@@ -4,6 +4,7 @@
  * that each leave valid JSON, so a kill at any instruction loses only the last event's later fields. */
 
 #include <emmintrin.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,6 +13,7 @@
 #define MAX_BYTES (64 << 20)
 #define PAGE_BYTES 4096
 #define GROWTH_BYTES (64 * PAGE_BYTES)
+#define MAX_RESERVE (4 * GROWTH_BYTES)
 #define MAX_EVENT 320
 #define STEP_BYTES sizeof(__m128i)
 
@@ -21,8 +23,8 @@ static struct mapped_file mapping = {.size = MAX_BYTES};
 static WCHAR *stem;
 static DWORD cursor_slot;
 static double nanoseconds_per_tick;
-static size_t file_size, claimed; /* the closing bracket is the last byte of the file */
-static volatile bool stopped;
+static _Atomic size_t file_size, claimed; /* the closing bracket is the last byte of the file */
+static atomic_bool started, stopped;
 
 struct event
 {
@@ -35,38 +37,47 @@ struct event
     char text[MAX_EVENT + STEP_BYTES];
 };
 
-/* The closer and the text must fit one step. */
-static inline void add_step(struct event *event, const char *text, size_t length, const char *closer)
+/* Laid out so that one load gives zeroes for a step's text, then the closer, then blanks. */
+#define CLOSER(text) (&("\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0" text "                ")[STEP_BYTES])
+#define MAX_RUN (STEP_BYTES - 4)
+
+/* The step's text and its closer must fit STEP_BYTES. */
+static inline void end_step(struct event *event, size_t length, const char *closer)
 {
-    memcpy(event->text + event->length, text, length);
     event->steps[event->step_count].end = event->length += length;
     event->steps[event->step_count++].closer = closer;
 }
 
-#define ADD_STEP(event, literal, closer) add_step(event, literal, sizeof(literal) - 1, closer)
+#define ADD_STEP(event, literal, closer)                                                                     \
+    (memcpy((event)->text + (event)->length, literal, sizeof(literal)),                                      \
+     end_step(event, sizeof(literal) - 1, CLOSER(closer)))
 
-/* Inside a string or a number, where a cut is harmless. */
+/* For the inside of a string, where a cut is harmless. */
 static void add_run(struct event *event, const char *text, const char *closer)
 {
-    for (size_t rest = strlen(text), length; rest; rest -= length, text += length)
-        add_step(event, text, length = min(rest, STEP_BYTES - 4), closer);
+    size_t rest = 0;
+
+    while ((event->text[event->length + rest] = text[rest])) rest++;
+    for (size_t length; rest; rest -= length) end_step(event, length = min(rest, MAX_RUN), closer);
 }
 
-/* Not with printf, which is slow and follows the program's locale. The key goes with the first digit. */
-static void add_number(struct event *event, const char *key, uint64_t value, bool in_thousandths)
+/* Not with printf, which is slow and follows the program's locale. The key goes with the first digit, and
+ * a point with the decimals. */
+static inline void add_number(struct event *event, const char *key, uint64_t value, bool in_thousandths)
 {
-    char digits[24] = "", *first = digits + sizeof(digits) - 1;
+    size_t key_length = strlen(key), count = 1;
+    uint64_t whole = in_thousandths ? value / 1000 : value;
+    char *digits = (char *)memcpy(event->text + event->length, key, key_length) + key_length;
 
-    for (int place = 0; value || place <= (in_thousandths ? 3 : 0); place++, value /= 10)
-    {
-        if (in_thousandths && place == 3) *--first = '.';
-        *--first = '0' + value % 10;
-    }
-    memcpy(event->text + event->length, key, strlen(key));
-    event->length += strlen(key);
-    add_step(event, first++, 1, "}");
-    for (size_t rest = strlen(first), length; rest; rest -= length, first += length)
-        add_step(event, first, length = rest > STEP_BYTES - 4 ? 8 : rest, "}");
+    for (uint64_t rest = whole; rest >= 10; rest /= 10) count++;
+    for (size_t i = count; i--; whole /= 10) digits[i] = (char)('0' + whole % 10);
+    end_step(event, key_length + 1, CLOSER("}"));
+    for (size_t rest = count - 1, length; rest; rest -= length)
+        end_step(event, length = min(rest, MAX_RUN), CLOSER("}"));
+    if (!in_thousandths) return;
+    digits[count] = '.';
+    for (size_t i = 3; i; i--, value /= 10) digits[count + i] = (char)('0' + value % 10);
+    end_step(event, 4, CLOSER("}"));
 }
 
 static void describe(struct event *event, const struct call *call, CUresult result, uint64_t start,
@@ -85,7 +96,7 @@ static void describe(struct event *event, const struct call *call, CUresult resu
     event->length = event->step_count = 0;
     ADD_STEP(event, ",\n{\"ph\":\"X\"", "}");
     ADD_STEP(event, ",\"name\":\"", "\"}");
-    add_run(event, name, "\"}");
+    add_run(event, name, CLOSER("\"}"));
     add_number(event, "\",\"pid\":", unixlib.unix_pid, false);
     add_number(event, ",\"tid\":", GetCurrentThreadId(), false);
     add_number(event, ",\"ts\":", (int64_t)(max(since_load, 0) * nanoseconds_per_tick), true);
@@ -94,7 +105,7 @@ static void describe(struct event *event, const struct call *call, CUresult resu
     {
         ADD_STEP(event, ",\"args\":{", "}}");
         ADD_STEP(event, "\"result\":\"", "\"}}");
-        add_run(event, result_name(result), "\"}}");
+        add_run(event, result_name(result), CLOSER("\"}}"));
         ADD_STEP(event, "\"}", "}");
     }
     ADD_STEP(event, "}", "");
@@ -103,17 +114,13 @@ static void describe(struct event *event, const struct call *call, CUresult resu
 /* Each step is one store, and may pad with blanks up to STEP_BYTES past the event. */
 static void put_event(char *place, const struct event *event)
 {
-    static const char blanks[] = "                ";
-    size_t start = 0;
-
-    for (size_t i = 0; i < event->step_count; start = event->steps[i++].end)
+    for (size_t i = 0, start = 0; i < event->step_count; start = event->steps[i++].end)
     {
-        char step[2 * STEP_BYTES], *end = step + event->steps[i].end - start;
+        __m128i text = _mm_loadu_si128((const void *)(event->text + start));
+        __m128i rest =
+            _mm_loadu_si128((const void *)(event->steps[i].closer - (event->steps[i].end - start)));
 
-        memcpy(step, event->text + start, STEP_BYTES);
-        memcpy(end, blanks, STEP_BYTES);
-        for (const char *closer = event->steps[i].closer; *closer;) *end++ = *closer++;
-        *(volatile __m128i_u *)(place + start) = _mm_loadu_si128((const __m128i_u *)step);
+        *(volatile __m128i_u *)(place + start) = (text & _mm_cmpeq_epi8(rest, _mm_setzero_si128())) | rest;
     }
 }
 
@@ -128,38 +135,47 @@ static void move_bracket(size_t new_size)
     file_size = new_size;
 }
 
-/* Writing claims the disk space: a full disk under a mapping would be a fault. */
+/* Writing claims the disk space: a full disk under a mapping would be a fault. Needs the lock. */
 static bool grow(void)
 {
     static char blanks[GROWTH_BYTES];
     DWORD size = min(GROWTH_BYTES - file_size % GROWTH_BYTES, MAX_BYTES - file_size), written = 0;
 
-    if (!size)
-    {
+    if (!*blanks) memset(blanks, ' ', sizeof(blanks));
+    SetLastError(ERROR_DISK_FULL);
+    if (size) WriteFile(file, blanks, size, &written, &(OVERLAPPED){.Offset = file_size});
+    if (written) move_bracket(file_size + written);
+    return written;
+}
+
+static void stop(void)
+{
+    if (file_size == MAX_BYTES)
         ERR("the NVCUDA_TIMELINE file has reached its limit of %d MiB; later calls are left out",
             MAX_BYTES >> 20);
-        return false;
-    }
-    memset(blanks, ' ', size);
-    SetLastError(ERROR_DISK_FULL);
-    WriteFile(file, blanks, size, &written, &(OVERLAPPED){.Offset = file_size});
-    if (written) move_bracket(file_size + written);
-    if (file_size >= claimed + PAGE_BYTES) return true;
-    report_output_error("NVCUDA_TIMELINE", stem);
-    return false;
+    else
+        report_output_error("NVCUDA_TIMELINE", stem);
+    stopped = true;
 }
 
 static char *claim_page(void)
 {
-    char *page = NULL;
+    size_t start = atomic_fetch_add(&claimed, PAGE_BYTES), end = start + PAGE_BYTES;
 
-    if (!stopped && (file_size >= claimed + PAGE_BYTES || grow()))
+    if (end > file_size)
     {
-        page = mapping.view + claimed;
-        claimed += PAGE_BYTES;
+        EnterCriticalSection(&lock);
+        while (end > file_size && !stopped)
+            if (!grow()) stop();
+        LeaveCriticalSection(&lock);
     }
-    stopped = !page;
-    return page;
+    /* One thread makes room ahead, while the others go on. */
+    else if (file_size - end < min(end, MAX_RESERVE) && TryEnterCriticalSection(&lock))
+    {
+        grow();
+        LeaveCriticalSection(&lock);
+    }
+    return end <= file_size ? mapping.view + start : NULL;
 }
 
 static bool fits_page(const char *cursor, const struct event *event)
@@ -167,24 +183,32 @@ static bool fits_page(const char *cursor, const struct event *event)
     return cursor && (uintptr_t)cursor % PAGE_BYTES + event->length + STEP_BYTES < PAGE_BYTES;
 }
 
+/* The first event has no comma, and must be in the file before any other. NULL if this is not it. */
+static char *put_first_event(struct event *event)
+{
+    char *place = NULL;
+
+    EnterCriticalSection(&lock);
+    if (!started && (place = claim_page()))
+    {
+        *event->text = ' ';
+        put_event(++place, event);
+    }
+    started = true;
+    LeaveCriticalSection(&lock);
+    return place;
+}
+
 static void add_event(const struct call *call, CUresult result, uint64_t start, uint64_t end)
 {
-    char *cursor = TlsGetValue(cursor_slot);
     struct event event;
+    char *cursor;
 
     describe(&event, call, result, start, end);
-    if (fits_page(cursor, &event))
-        put_event(cursor, &event);
-    else
+    if (started || !(cursor = put_first_event(&event)))
     {
-        EnterCriticalSection(&lock);
-        if ((cursor = claim_page()) == mapping.view)
-        {
-            *event.text = ' '; /* the first has no comma, and must be there before any other */
-            cursor++;
-        }
+        if (!fits_page(cursor = TlsGetValue(cursor_slot), &event)) cursor = claim_page();
         if (cursor) put_event(cursor, &event);
-        LeaveCriticalSection(&lock);
     }
     TlsSetValue(cursor_slot, cursor ? cursor + event.length : NULL);
 }
