@@ -1,7 +1,7 @@
 # The test commands. docs/testing.md says what each covers.
 
 .PHONY: test-programs check check-unit check-conformance check-lifecycle check-python check-graphics \
-    check-integration check-gpu stress kit
+    check-that-pins check-tools check-integration check-gpu stress kit
 
 PYTEST = NVCUDA_BUILD=$(CURDIR) WINE="$(WINE)" $(PYTHON) -B -m pytest -q
 # More Wines for the conformance, exit and graphics tests.
@@ -13,9 +13,13 @@ KIT = wine-nvcuda-$(VERSION)-kit
 
 test-programs: all $(TEST_PROGRAMS)
 
-# One after another, since all of a user's processes share the pinned-memory budget.
 check: test-programs
-	for part in unit conformance lifecycle python; do $(MAKE) check-$$part || exit; done
+	$(MAKE) --output-sync=recurse check-that-pins check-unit check-lifecycle check-tools
+
+# One after another, since all of a user's processes share the pinned-memory budget.
+check-that-pins: test-programs
+	$(MAKE) check-conformance
+	$(MAKE) check-integration
 
 check-conformance: test-programs
 	$(RUN_TEST_MODULE) conformance.run $(ON_TEST_DRIVER) --aids $(AIDS)
@@ -26,8 +30,10 @@ check-lifecycle: test-programs
 stress: test-programs
 	$(RUN_TEST_MODULE) lifecycle.run $(ON_TEST_DRIVER) --repeat 100
 
-check-python: test-programs
-	$(PYTEST) $(addprefix $(srcdir)/tests/,generator_tests setup doctor integration)
+check-python: check-tools check-integration
+
+check-tools: test-programs
+	$(PYTEST) $(addprefix $(srcdir)/tests/,generator_tests setup doctor)
 
 check-integration: test-programs
 	$(PYTEST) $(srcdir)/tests/integration
