@@ -38,7 +38,10 @@ def test_a_full_disk_gets_one_message_and_no_half_file(probe, images, small_disk
 def test_a_full_disk_leaves_a_whole_timeline(probe, small_disk):
     [line] = probe("threads", 100, NVCUDA_TIMELINE=small_disk).log
     assert "the disk is full" in line
-    assert len(json.loads(next(small_disk.iterdir()).read_text())) > 10
+    # The first thread has the only page, and the next one to call finds the disk full.
+    assert {event["name"] for event in json.loads(next(small_disk.iterdir()).read_text())} == {
+        "cuDriverGetVersion"
+    }
 
 
 def test_a_bad_switch_gets_one_message(probe):
