@@ -225,9 +225,10 @@ CUresult chart_call(struct call *call, call_body body)
 bool timeline_attach(void)
 {
     if (!(stem = output_stem(L"NVCUDA_TIMELINE"))) return false;
+    file_size = strlen("[]");
     nanoseconds_per_tick = 1e9 / get_clock()->ticks_per_second;
     if ((cursor_slot = TlsAlloc()) != TLS_OUT_OF_INDEXES && (file = create_output(stem, "json")) &&
-        write_all(file, "[]", file_size = 2) && !wine_server_handle_to_fd(file, 0, &mapping.fd, NULL) &&
+        write_all(file, "[]", file_size) && !wine_server_handle_to_fd(file, 0, &mapping.fd, NULL) &&
         !unix_call(unix_map_file, &mapping))
         return true;
     report_output_error("NVCUDA_TIMELINE", stem);
