@@ -9,6 +9,9 @@
 
 #include "callers.h"
 
+#ifndef TRAP_HWBKPT
+#define TRAP_HWBKPT 4 /* glibc 2.28 lacks it */
+#endif
 #define PAGE_FAULT_IS_WRITE 2
 #define TERMINATION_SECONDS 30
 
