@@ -67,3 +67,10 @@ def test_a_folder_that_would_be_misread_gets_a_message(probe, tmp_path, setting,
     [line] = probe("calls", cwd=tmp_path, NVCUDA_STATS=setting, LC_ALL=locale).log
     assert "NVCUDA_STATS is off" in line and advice in line
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.test_driver
+@pytest.mark.parametrize(("setting", "locale"), [("~/données.log", "C.UTF-8"), ("{home}/données.log", "C")])
+def test_the_drivers_own_paths_may_have_a_tilde_or_accents(probe, tmp_path, setting, locale):
+    probe("calls", HOME=tmp_path, CUDA_LOG_FILE=setting.format(home=tmp_path), LC_ALL=locale)
+    assert [path.name for path in tmp_path.iterdir()] == ["données.log"]
