@@ -5,7 +5,7 @@ DIST_TARBALL = $(DIST_NAME).tar.xz
 RELEASE_TARBALL = $(DIST_NAME)-x86_64.tar.xz
 
 DIST_FILES = README.md configure configure.ac Makefile.in dlls docs include tests tools \
-    .ci .clang-format .clang-tidy .gitignore .ruff.toml
+    .ci .clang-format .clang-tidy .gitignore .importlinter .ruff.toml
 
 # An unpacked source tarball has no history, but its files carry the commit's time.
 SOURCE_DATE_EPOCH ?= $(shell cd $(srcdir) && { test -e .git && git log -1 --format=%ct || stat -c %Y configure.ac; })

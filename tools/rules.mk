@@ -1,6 +1,6 @@
 # nvcuda-setup, staged beside the binaries that it installs.
 
-SETUP_FILES = $(srcdir)/tools/nvcuda-setup $(wildcard $(srcdir)/tools/nvcuda_setup/*.py)
+SETUP_FILES = $(srcdir)/tools/nvcuda-setup $(wildcard $(addprefix $(srcdir)/tools/nvcuda_setup/,*.py */*.py))
 
 all: $(SETUP_FILES:$(srcdir)/tools/%=stage/%) stage/VERSION stage/nvcuda-doctor.exe obj/setup-link
 

@@ -5,11 +5,11 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from nvcuda_setup import diagnosis
-from nvcuda_setup.examination import Examination
-from nvcuda_setup.kernel_driver import inspect_kernel_driver
-from nvcuda_setup.libraries import Copies, Libraries
-from nvcuda_setup.probe_result import ProbeResult
+from nvcuda_setup.doctor import diagnosis
+from nvcuda_setup.doctor.examination import Examination
+from nvcuda_setup.doctor.kernel_driver import inspect_kernel_driver
+from nvcuda_setup.doctor.libraries import Copies, Libraries
+from nvcuda_setup.doctor.probe_result import ProbeResult
 
 NOBODY = 65534
 CLOSED = "NVRM version: NVIDIA UNIX x86_64 Kernel Module  535.104.05  Sat Aug 19 01:15:15 UTC 2023\n"

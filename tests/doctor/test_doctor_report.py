@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 from doctor_support import run_doctor, run_setup, stand_in_driver
-from nvcuda_setup.anonymous import anonymous
+from nvcuda_setup.doctor.anonymous import anonymous
 
 
 def test_the_report_is_useful_and_private(build, installed, tmp_path):

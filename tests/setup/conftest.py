@@ -1,6 +1,7 @@
 import pytest
-from nvcuda_setup import cli, install_command
-from nvcuda_setup.stage import Stage
+from nvcuda_setup import cli
+from nvcuda_setup.commands import install
+from nvcuda_setup.install.stage import Stage
 from setup_support import Result, make_prefix, make_stage
 
 
@@ -28,7 +29,7 @@ def prefix(home):
 @pytest.fixture
 def setup(home, stage, monkeypatch, capsys):
     """Runs the command line in this process."""
-    monkeypatch.setattr(install_command, "find_stage", lambda: Stage(stage))
+    monkeypatch.setattr(install, "find_stage", lambda: Stage(stage))
 
     def run(*args):
         return Result(cli.main([str(arg) for arg in args]), *capsys.readouterr())

@@ -4,7 +4,7 @@ import os
 import shutil
 
 import pytest
-from nvcuda_setup import files
+from nvcuda_setup.base import files
 from setup_support import (
     SYSTEM32,
     USER_REG,

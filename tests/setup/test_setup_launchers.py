@@ -4,8 +4,8 @@ import contextlib
 import sqlite3
 
 import pytest
-from nvcuda_setup import bottles, lutris, steam
-from nvcuda_setup.launcher_files import yaml_string
+from nvcuda_setup.launchers import bottles, lutris, steam
+from nvcuda_setup.launchers.settings import yaml_string
 from setup_support import SYSTEM32, assert_refused, make_prefix, make_wine, snapshot, write
 
 

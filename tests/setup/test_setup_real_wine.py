@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from harness.hosts import scratch_prefix
-from nvcuda_setup.wineserver import find_server
+from nvcuda_setup.wine.server import find_server
 from setup_support import assert_refused, make_wine, write
 
 WINE = os.environ.get("WINE", "wine")

@@ -6,11 +6,11 @@ import subprocess
 import sys
 
 import pytest
-from nvcuda_setup import registry
-from nvcuda_setup.errors import SetupError
-from nvcuda_setup.prefix import Prefix
-from nvcuda_setup.wine import safe_wine
-from nvcuda_setup.wineserver import Server, find_server
+from nvcuda_setup.base.errors import SetupError
+from nvcuda_setup.wine import registry
+from nvcuda_setup.wine.prefix import Prefix
+from nvcuda_setup.wine.runner import safe_wine
+from nvcuda_setup.wine.server import Server, find_server
 from setup_support import USER_REG, assert_refused, make_wine, snapshot, write
 
 SHELL = shutil.which("sh")

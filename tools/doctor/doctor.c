@@ -1,5 +1,5 @@
 /* nvcuda-doctor.exe: uses CUDA as any Windows program would, and prints what happens as KEY VALUE lines.
- * tools/nvcuda_setup/probe.py reads them, and draws the conclusions.
+ * tools/nvcuda_setup/doctor/probe.py reads them, and draws the conclusions.
  *
  * Usage: nvcuda-doctor.exe check|count-all [TAG]. The tag lets the reader find this process; with one,
  * each "pause" line waits for a line of input, so that the reader can see what is mapped. */

@@ -1,4 +1,4 @@
-"""The command line. A command is a module with a docstring, add_arguments(parser) and run(args)."""
+"""The command line."""
 
 from __future__ import annotations
 
@@ -9,16 +9,16 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from . import doctor_command, install_command, list_command, stats_command, uninstall_command
-from .errors import SetupError
-from .terminal import complain
+from .base.errors import SetupError
+from .base.terminal import complain
+from .commands import doctor, install, listing, stats, uninstall
 
 COMMANDS = {
-    "install": install_command,
-    "uninstall": uninstall_command,
-    "list": list_command,
-    "doctor": doctor_command,
-    "stats": stats_command,
+    "install": install,
+    "uninstall": uninstall,
+    "list": listing,
+    "doctor": doctor,
+    "stats": stats,
 }
 
 

@@ -1,5 +1,5 @@
 /* NVCUDA_STATS: counters in a mapped file, so that they can be read during a hang and after a kill.
- * tools/nvcuda_setup/stats_file.py reads this layout; a change needs a new version there too. */
+ * tools/nvcuda_setup/stats/reader.py reads this layout; a change needs a new version there too. */
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,0 +1,1 @@
+"""Files, processes and messages. It knows nothing of Wine or CUDA."""

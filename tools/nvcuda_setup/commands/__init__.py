@@ -1,0 +1,1 @@
+"""A command is a module with a docstring, add_arguments(parser) and run(args)."""

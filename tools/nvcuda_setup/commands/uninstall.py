@@ -1,0 +1,33 @@
+"""Remove wine-nvcuda and put back what it replaced."""
+
+from __future__ import annotations
+
+import argparse
+
+from ..base import files
+from ..install import installation, record
+from ..wine import build
+from ..wine.registry import open_registry
+from . import selection
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    selection.add_prefix_options(parser, or_wine_build=True)
+
+
+def run(args: argparse.Namespace) -> int:
+    prefix = selection.selected_prefix(args) if args.wine_build is None else None
+    folder = prefix.system32 if prefix else build.dll_folder(build.find_program(args.wine_build))
+    place = prefix.path if prefix else folder
+    state = record.load(folder)
+    if not state:
+        with files.locked(folder):
+            files.discard_unfinished(folder)
+        print(f"wine-nvcuda is not installed in {place}.")
+        return 0
+    registry = open_registry(prefix, selection.requested_wine(args)) if prefix else None
+    notes = installation.uninstall(folder, registry)
+    if not prefix:
+        notes.append("Its prefixes keep Wine's own copy in system32/nvcuda.dll until you delete it.")
+    print(f"Removed wine-nvcuda {state.version} from {place}.", *notes, sep="\n")
+    return 0

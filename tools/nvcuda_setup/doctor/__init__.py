@@ -1,0 +1,1 @@
+"""Runs a CUDA program in a prefix, and explains what happened."""

@@ -1,0 +1,36 @@
+"""Gathers the facts that the doctor judges."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ..install.stage import DOCTOR_PROGRAM, Stage
+from ..wine.runner import Wine
+from .kernel_driver import KernelDriver, inspect_kernel_driver
+from .libraries import Libraries, find_libraries
+from .probe import run_probe
+from .probe_result import ProbeResult
+
+
+@dataclass(frozen=True)
+class Examination:
+    wine: Wine
+    own_version: str
+    time_limit: float
+    probe: ProbeResult
+    libraries: Libraries
+    kernel_driver: KernelDriver
+    hidden_gpus: int
+
+
+def examine(wine: Wine, stage: Stage, time_limit: float) -> Examination:
+    program = stage.file(DOCTOR_PROGRAM)
+    probe = run_probe(wine, program, "check", time_limit)
+    hidden_gpus = 0
+    if probe.finished and not probe.gpus and probe.value("visible-devices") is not None:
+        # The variable is to blame only if GPUs appear without it.
+        hidden_gpus = int(run_probe(wine, program, "count-all", time_limit).value("gpu-count") or 0)
+    libraries = find_libraries(probe, wine.prefix)
+    return Examination(
+        wine, stage.version, time_limit, probe, libraries, inspect_kernel_driver(), hidden_gpus
+    )

@@ -1,0 +1,84 @@
+"""Which copy of each library loaded, which copies lost, and what each one is."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..base.files import any_case
+from ..wine.prefix import Prefix
+from .probe_result import ProbeResult
+
+BUILD_ID = re.compile(rb"(\d+\.\d+\.\d+-[0-9a-f]{16})\0")
+WINE_SIGNATURES = (b"Wine builtin DLL", b"Wine placeholder DLL")
+WINE_SIGNATURE_OFFSET = 0x40
+
+
+@dataclass(frozen=True)
+class Copies:
+    loaded: Path | None
+    lost: list[Path]
+
+
+@dataclass(frozen=True)
+class Libraries:
+    dll: Copies
+    unix_library: Copies
+    libcuda: Copies
+
+
+def find_libraries(probe: ProbeResult, prefix: Prefix) -> Libraries:
+    builds = [path.parent.parent for path in probe.mapped if path.name == "ntdll.so"]
+    builds += [Path(folder) for folder in os.environ.get("WINEDLLPATH", "").split(":") if folder]
+
+    def places(*names: str) -> Iterator[Path]:
+        yield any_case(prefix.system32, Path(names[0]).name)
+        yield from (build / place for build in builds for name in names for place in (name, Path(name).name))
+
+    dlls = places("x86_64-windows/nvcuda.dll", "x86_64-unix/nvcuda.dll.so")
+    # Windows names system32 even for a builtin DLL, so its answer counts only if nothing is mapped.
+    named = [Path(os.path.realpath(name))] if (name := probe.value("dll")) else []
+    return Libraries(
+        _copies(probe.mapped, r"nvcuda\.dll(\.so)?", dlls, named) if named else _copies([], "", dlls),
+        _copies(probe.mapped, r"nvcuda\.so", places("x86_64-unix/nvcuda.so")),
+        _copies(probe.mapped, r"libcuda\.so.*", _libcuda_places()),
+    )
+
+
+def build_id(path: Path) -> str | None:
+    """The version and interface of one of our binaries. None for anybody else's."""
+    found = BUILD_ID.search(_content(path))
+    return found[1].decode() if found else None
+
+
+def is_wine_builtin(path: Path) -> bool:
+    return path.name.endswith(".dll.so") or _content(path).startswith(WINE_SIGNATURES, WINE_SIGNATURE_OFFSET)
+
+
+def driver_version(libcuda: Path) -> str | None:
+    found = re.fullmatch(r"libcuda\.so\.(\d{3,}(?:\.\d+)+)", libcuda.name)
+    return found[1] if found else None
+
+
+def _content(path: Path) -> bytes:
+    return path.read_bytes() if os.access(path, os.R_OK) else b""
+
+
+def _copies(mapped: list[Path], name: str, places: Iterable[Path], named: Iterable[Path] = ()) -> Copies:
+    present = dict.fromkeys(place.resolve() for place in places if os.path.isfile(place))
+    winners = [path for path in mapped if path in present or re.fullmatch(name, path.name, re.IGNORECASE)]
+    loaded = next(iter([*winners, *named]), None)
+    return Copies(loaded, [path for path in present if path != loaded])
+
+
+def _libcuda_places() -> Iterator[Path]:
+    if search_path := os.environ.get("LD_LIBRARY_PATH"):
+        yield from (Path(folder, "libcuda.so.1") for folder in re.split("[:;]", search_path))
+    if ldconfig := shutil.which("ldconfig", path="/sbin:/usr/sbin:/usr/bin"):
+        cache = os.fsdecode(subprocess.run([ldconfig, "-p"], capture_output=True).stdout)
+        yield from map(Path, re.findall(r"\tlibcuda\.so\.1 \(.*x86-64.*\) => (.*)", cache))

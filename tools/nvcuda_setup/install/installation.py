@@ -1,0 +1,134 @@
+"""Installs and removes files and the override.
+
+The record is saved before each change that it describes. Whichever step was the last to finish,
+both install and uninstall can therefore carry on from there.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import itertools
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from ..base import files
+from ..base.errors import SetupError
+from ..wine.registry import Registry
+from . import record
+from .record import EarlierOverride, InstalledFile, Record
+
+OVERRIDE = "native"
+HYBRID_DLL = "nvcudart_hybrid64.dll"
+BACKUP_SUFFIX = ".before-wine-nvcuda"
+
+
+def install(
+    folder: Path, version: str, contents: Mapping[str, bytes], registry: Registry | None
+) -> list[str]:
+    """Writes the contents, keyed by their paths in the folder. Returns notes for the user."""
+    with files.locked(folder):
+        state = record.load(folder) or Record(version)
+        key = registry.read() if registry else None
+        override = key.get() if key else None
+        paths = {_path_for(folder, state, name): content for name, content in contents.items()}
+
+        state.version, state.complete = version, False
+        notes = [note for path, content in paths.items() for note in _put(folder, state, path, content)]
+        if registry and key:
+            if not state.earlier_override or override not in (OVERRIDE, None):
+                state.earlier_override = EarlierOverride(override, key.exists())
+                record.save(folder, state)
+            if override != OVERRIDE:
+                registry.write(OVERRIDE)
+        state.complete = True
+        record.save(folder, state)
+        return notes
+
+
+def uninstall(folder: Path, registry: Registry | None) -> list[str]:
+    """Returns notes for the user."""
+    with files.locked(folder):
+        state = record.load(folder)
+        if not state:
+            return []
+        key = registry.read() if registry else None
+        override = key.get() if key else None
+
+        state.complete = False
+        record.save(folder, state)
+        notes = []
+        if registry and (earlier := state.earlier_override):
+            if override not in (OVERRIDE, earlier.value):
+                notes.append("Left the nvcuda override alone, since it was changed after the install.")
+            elif override != earlier.value:
+                registry.write(earlier.value)
+            if not earlier.key_existed and (key := registry.read()).exists() and key.is_empty():
+                registry.remove_key()
+        for name in state.files:
+            notes += _take_out(folder, state, name)
+        os.unlink(folder / record.FILE_NAME)
+        return notes
+
+
+def changed_files(folder: Path, state: Record) -> list[str]:
+    """The installed files that have since been replaced or deleted."""
+    return [name for name, entry in state.files.items() if not _is_ours(folder / name, entry)]
+
+
+def _is_ours(path: Path, entry: InstalledFile) -> bool:
+    return path.is_file() and not path.is_symlink() and _digest(path.read_bytes()) in entry.sha256
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _path_for(folder: Path, state: Record, name: str) -> Path:
+    """Keeps the spelling already in use: beside NVCUDA.DLL, a second file would load only sometimes."""
+    recorded = next((known for known in state.files if known.lower() == name.lower()), name)
+    path = files.any_case(folder, *name.split("/"))
+    if path.is_dir() and not path.is_symlink():
+        raise SetupError(f"{path} is a folder; move it out of the way")
+    return path if os.path.lexists(path) else folder / recorded
+
+
+def _put(folder: Path, state: Record, path: Path, content: bytes) -> list[str]:
+    entry = state.files.setdefault(str(path.relative_to(folder)), InstalledFile())
+    notes = []
+    if os.path.lexists(path) and not _is_ours(path, entry):
+        backup = _free_backup_name(folder, path.name)
+        entry.backups = [name for name in entry.backups if name != backup] + [backup]
+        record.save(folder, state)
+        os.rename(path, folder / backup)
+        notes.append(f"Kept the earlier {path.name} as {folder / backup}.")
+    # Either the old or the new content may be found after an interruption.
+    entry.sha256 = sorted({*entry.sha256, _digest(content)})
+    record.save(folder, state)
+    files.replace(path, content)
+    entry.sha256 = [_digest(content)]
+    return notes
+
+
+def _free_backup_name(folder: Path, name: str) -> str:
+    names = (f"{name}{BACKUP_SUFFIX}.{number}" for number in itertools.count(1))
+    return next(backup for backup in names if not os.path.lexists(folder / backup))
+
+
+def _take_out(folder: Path, state: Record, name: str) -> list[str]:
+    path, entry = folder / name, state.files[name]
+    files.discard_unfinished(path.parent)
+    if _is_ours(path, entry):
+        os.unlink(path)
+    # The earlier file may equal ours, and must not be taken for ours once it is back.
+    entry.sha256 = []
+    record.save(folder, state)
+
+    notes = []
+    backups = [folder / backup for backup in entry.backups if os.path.lexists(folder / backup)]
+    if os.path.lexists(path):
+        notes.append(f"Left {path} alone, since it is not the file that was installed.")
+    elif backups:
+        os.rename(backups.pop(), path)
+        notes.append(f"Put the earlier {path.name} back.")
+    return notes + [f"An earlier {path.name} remains as {backup}." for backup in backups]

@@ -1,0 +1,38 @@
+"""The folder that holds the files to install."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..base.errors import SetupError
+
+NATIVE_DLL = "native/nvcuda.dll"
+BUILTIN_DLL = "x86_64-windows/nvcuda.dll"
+UNIX_LIBRARY = "x86_64-unix/nvcuda.so"
+DOCTOR_PROGRAM = "nvcuda-doctor.exe"
+
+
+@dataclass(frozen=True)
+class Stage:
+    path: Path
+
+    @property
+    def version(self) -> str:
+        return self.read("VERSION").decode(errors="replace").strip()
+
+    def read(self, name: str) -> bytes:
+        return self.file(name).read_bytes()
+
+    def file(self, name: str) -> Path:
+        if not (self.path / name).is_file():
+            raise SetupError(f"{self.path / name} is missing; build wine-nvcuda or unpack the release again")
+        return self.path / name
+
+
+def find_stage() -> Stage:
+    here = Path(__file__).resolve().parents[2]
+    for folder in (here, here.parent / "build/stage", here.parent / "stage"):
+        if (folder / "VERSION").is_file():
+            return Stage(folder)
+    raise SetupError(f"there is nothing to install in {here}; build it first with tools/bootstrap")

@@ -1,0 +1,30 @@
+"""What a prefix has installed."""
+
+from __future__ import annotations
+
+import os
+
+from ..base.errors import SetupError
+from ..base.files import any_case
+from ..wine.prefix import Prefix
+from . import installation, record
+
+
+def describe(prefix: Prefix) -> str:
+    """One line on what the prefix has installed. Runs no Wine."""
+    try:
+        prefix.check()
+        state = record.load(prefix.system32)
+        changed = installation.changed_files(prefix.system32, state) if state else []
+    except (SetupError, OSError) as error:
+        return f"unusable: {error}"
+    if not state:
+        has_other = os.path.lexists(any_case(prefix.system32, "nvcuda.dll"))
+        return "not installed; has another nvcuda.dll" if has_other else "not installed"
+    installed = f"wine-nvcuda {state.version}"
+    if not state.complete:
+        return f"{installed}, interrupted; run install or uninstall again"
+    if changed:
+        return f"{installed}, but {' and '.join(changed)} changed since; run install again"
+    has_hybrid = installation.HYBRID_DLL in map(str.lower, state.files)
+    return f"{installed} with {installation.HYBRID_DLL}" if has_hybrid else installed

@@ -1,0 +1,1 @@
+"""Where Steam, Bottles and Lutris keep their prefixes."""

@@ -1,0 +1,1 @@
+"""The call summaries that programs keep under NVCUDA_STATS."""

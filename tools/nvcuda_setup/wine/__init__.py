@@ -1,0 +1,1 @@
+"""Prefixes, their registry, and the Wine that runs them."""

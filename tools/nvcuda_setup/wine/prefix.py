@@ -1,0 +1,55 @@
+"""A Wine prefix, and the check that a folder is one."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..base import pe
+from ..base.errors import SetupError
+from ..base.files import any_case
+
+
+@dataclass(frozen=True)
+class Prefix:
+    path: Path
+    launcher: str = "Wine"
+    name: str = ""
+    title: str = ""
+    launcher_wine: Path | None = None
+
+    @property
+    def drive_c(self) -> Path:
+        mapped = self.path / "dosdevices/c:"
+        return mapped.resolve() if mapped.is_dir() else any_case(self.path, "drive_c")
+
+    @property
+    def system32(self) -> Path:
+        return any_case(self.drive_c, "windows", "system32")
+
+    def check(self) -> None:
+        """Raises SetupError unless this is a 64-bit prefix that the user may change."""
+        if not self.path.is_dir():
+            raise SetupError(f"there is no folder {self.path}; name a Wine prefix with --prefix")
+        if not self.system32.is_dir():
+            raise SetupError(f"{self.path} is not a Wine prefix: it has no drive_c/windows/system32")
+        if not self._is_64_bit():
+            raise SetupError(f"{self.path} is a 32-bit prefix; wine-nvcuda needs a 64-bit one")
+        if self.path.stat().st_uid != os.geteuid():
+            raise SetupError(f"{self.path} belongs to another user; run nvcuda-setup as that user")
+        if self.drive_c.resolve() not in self.system32.resolve().parents:
+            raise SetupError(f"{self.system32} links out of the prefix, to {self.system32.resolve()}")
+
+    def _is_64_bit(self) -> bool:
+        registry = self.path / "system.reg"
+        if registry.is_file():
+            with registry.open("rb") as file:
+                return bool(re.search(rb"^#arch=win64\b", file.read(4096), re.MULTILINE))
+        # A new prefix has no registry files until its server first saves them.
+        ntdll = any_case(self.system32, "ntdll.dll")
+        header = pe.read_header(ntdll) if (self.path / "dosdevices").is_dir() and ntdll.is_file() else None
+        if not header:
+            raise SetupError(f"{self.path} is not a Wine prefix: it has no system.reg")
+        return header.machine != pe.MACHINE_I386

@@ -1,0 +1,98 @@
+"""Reads and writes a prefix's nvcuda override: in user.reg, or through reg.exe while a server owns it."""
+
+from __future__ import annotations
+
+import stat
+from pathlib import Path
+from typing import Protocol
+
+from ..base import files
+from ..base.errors import SetupError
+from .prefix import Prefix
+from .reg_text import EXPORTED_KEY, USER_REG_KEY, OverridesKey
+from .runner import Wine, safe_wine
+from .server import find_server
+
+
+class Registry(Protocol):
+    def read(self) -> OverridesKey: ...
+
+    def write(self, value: str | None) -> None: ...
+
+    def remove_key(self) -> None: ...
+
+
+def open_registry(prefix: Prefix, wine: Path | None) -> Registry:
+    if not find_server(prefix.path):
+        return RegistryFile(prefix)
+    try:
+        return RunningRegistry(safe_wine(prefix, wine))
+    except SetupError as error:
+        raise SetupError(f"{prefix.path} is in use and {error}. Closing its programs also works.") from None
+
+
+class RegistryFile:
+    def __init__(self, prefix: Prefix) -> None:
+        self._prefix = prefix
+        self._path = (prefix.path / "user.reg").resolve()  # Wine, too, keeps a linked user.reg linked
+
+    def read(self) -> OverridesKey:
+        files.discard_unfinished(self._path.parent)
+        text = files.read_text(self._path) if self._path.is_file() else ""
+        if not text.startswith("WINE REGISTRY Version 2"):
+            raise SetupError(f"{self._path} is missing or damaged; start the prefix once to repair it")
+        return OverridesKey(text, USER_REG_KEY)
+
+    def write(self, value: str | None) -> None:
+        key = self.read()
+        key.set(value)
+        self._save(key)
+
+    def remove_key(self) -> None:
+        key = self.read()
+        key.remove_key()
+        self._save(key)
+
+    def _save(self, key: OverridesKey) -> None:
+        self._check_stopped()
+        mode = stat.S_IMODE(self._path.stat().st_mode)
+        files.replace(self._path, str(key).encode(errors="surrogateescape"), mode)
+        self._check_stopped()  # a server that read the old file would later write it back
+
+    def _check_stopped(self) -> None:
+        if find_server(self._prefix.path):
+            raise SetupError(f"Wine started in {self._prefix.path} meanwhile; run the command again")
+
+
+class RunningRegistry:
+    def __init__(self, wine: Wine) -> None:
+        self._wine = wine
+
+    def read(self) -> OverridesKey:
+        # What reg.exe prints is translated; what it exports is not. The parent key always exists,
+        # so a failure cannot be mistaken for a missing override.
+        exported = self._wine.prefix.system32 / files.UNFINISHED
+        files.discard_unfinished(exported.parent)
+        try:
+            self._reg("export", r"HKCU\Software\Wine", rf"C:\windows\system32\{exported.name}", "/y")
+            return OverridesKey(exported.read_bytes().decode("utf-16", errors="replace"), EXPORTED_KEY)
+        finally:
+            files.discard_unfinished(exported.parent)
+
+    def write(self, value: str | None) -> None:
+        if value is None:
+            self._reg("delete", EXPORTED_KEY, "/v", "nvcuda", "/f")
+        else:
+            self._reg("add", EXPORTED_KEY, "/v", "nvcuda", "/t", "REG_SZ", "/d", value, "/f")
+
+    def remove_key(self) -> None:
+        self._reg("delete", EXPORTED_KEY, "/f")
+
+    def _reg(self, *args: str) -> None:
+        run = self._wine.run(r"C:\windows\system32\reg.exe", *args)
+        if run.returncode:
+            said = " ".join((run.stderr + run.stdout).split()) or f"exit status {run.returncode}"
+            raise SetupError(
+                f"reg.exe {args[0]} failed under {self._wine.program} ({said}); "
+                "close the prefix's programs and run the command again"
+            )
