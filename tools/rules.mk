@@ -2,7 +2,7 @@
 
 SETUP_FILES = $(srcdir)/tools/nvcuda-setup $(wildcard $(addprefix $(srcdir)/tools/nvcuda_setup/,*.py */*.py))
 
-all: $(SETUP_FILES:$(srcdir)/tools/%=stage/%) stage/VERSION stage/nvcuda-doctor.exe obj/setup-link
+all: $(SETUP_FILES:$(srcdir)/tools/%=stage/%) stage/VERSION stage/DLLS stage/nvcuda-doctor.exe obj/setup-link
 
 $(SETUP_FILES:$(srcdir)/tools/%=stage/%): stage/%: $(srcdir)/tools/%
 	@mkdir -p $(@D)
@@ -19,6 +19,10 @@ stage/nvcuda-doctor.exe: obj/doctor/doctor.o
 stage/VERSION: Makefile
 	@mkdir -p $(@D)
 	echo $(VERSION) >$@
+
+stage/DLLS: Makefile $(wildcard $(srcdir)/dlls/*/rules.mk)
+	@mkdir -p $(@D)
+	printf '%s\n' $(DLLS) >$@
 
 # Out of tree, the command has the same name as in the source tree.
 obj/setup-link: | stage/nvcuda-setup

@@ -1,5 +1,6 @@
 # The DLL in its two forms, and its unix library.
 
+DLLS += nvcuda
 DLL_DIR = $(srcdir)/dlls/nvcuda
 DLL_INCLUDE = -I$(DLL_DIR)
 # The small model spares each use of a global an indirection.

@@ -1,12 +1,14 @@
 """`nvcuda-setup stats` on the files of real runs."""
 
 import json
+import lzma
 import os
 import re
 import signal
 import struct
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 from doctor_support import run_setup
@@ -61,6 +63,18 @@ def test_json_of_a_finished_run(build, finished):
         time.time(),
     ]
     assert times == sorted(times)
+
+
+def test_format_1_is_read(build, tmp_path):
+    """Release 3cae783 wrote this file for stats_subject.exe. Never change it."""
+    packed = Path(__file__).with_name("format-1.stats.xz")
+    (tmp_path / "old.stats").write_bytes(lzma.decompress(packed.read_bytes()))
+    (process,) = processes(build, tmp_path)
+    calls = {function["name"]: function["calls"] for function in process["functions"]}
+    assert (calls["cuDeviceGet"], calls["cuMemAlloc_v2"], len(calls)) == (21, 2, 8)
+    assert (process["device_peak_bytes"], process["pinned_peak_bytes"]) == (8 * MIB, 2 * MIB)
+    assert (process["state"], process["failure_count"]) == ("exited", 21)
+    assert process["last_failures"][-1]["result_name"] == "CUDA_ERROR_INVALID_VALUE"
 
 
 def test_table_of_one_file(build, finished):

@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 import shutil
 import struct
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 TOOLS = Path(__file__).resolve().parents[2] / "tools"
 SYSTEM32 = "drive_c/windows/system32"
 WINE_INF_TIME = 1700000000
+SEVERAL_DLLS = ("nvcuda", "nvml", "nvEncodeAPI64")
 
 USER_REG = r"""WINE REGISTRY Version 2
 ;; All keys relative to \\User\\S-1-5-21-0-0-0-1000
@@ -48,10 +50,13 @@ def pe_file(machine: int = 0x8664, flags: int = 0x2022, body: bytes = b"code") -
     return headers + struct.pack("<16xII16x", len(body), len(headers) + 40) + body
 
 
-def make_stage(path: Path, version: str = "0.1.0") -> Path:
+def make_stage(path: Path, version: str = "0.1.0", dlls: Sequence[str] = ("nvcuda",)) -> Path:
     write(path / "VERSION", f"{version}\n")
-    write(path / "native/nvcuda.dll", f"native {version}")
-    write(path / "x86_64-windows/nvcuda.dll", f"builtin {version}")
+    write(path / "DLLS", "".join(f"{dll}\n" for dll in dlls))
+    for dll in dlls:
+        content = version if dll == "nvcuda" else f"{dll} {version}"
+        write(path / f"native/{dll}.dll", f"native {content}")
+        write(path / f"x86_64-windows/{dll}.dll", f"builtin {content}")
     write(path / "x86_64-unix/nvcuda.so", f"unix {version}")
     return path
 

@@ -5,7 +5,7 @@ import os
 import shutil
 
 import pytest
-from setup_support import SYSTEM32, USER_REG, make_prefix, make_stage, pe_file, snapshot, write
+from setup_support import SEVERAL_DLLS, SYSTEM32, USER_REG, make_prefix, make_stage, pe_file, snapshot, write
 
 KILLED = 137
 
@@ -44,9 +44,9 @@ def test_every_step_can_be_interrupted(setup, home, stage, monkeypatch, earlier,
             write(prefix / "user.reg", USER_REG.replace(r"Wine\\DllOverrides", "Other"))
         before = snapshot(prefix)
         if interrupted != "install":
-            make_stage(stage, "0.1.0" if interrupted == "upgrade" else "0.2.0")
+            make_stage(stage, *(["0.1.0"] if interrupted == "upgrade" else ["0.2.0", SEVERAL_DLLS]))
             assert setup("install", *hybrid).status == 0
-        make_stage(stage, "0.2.0")
+        make_stage(stage, "0.2.0", SEVERAL_DLLS)
 
         command = ("uninstall",) if interrupted == "uninstall" else ("install", *hybrid)
         if not killed_at(step, setup, *command):
@@ -56,7 +56,8 @@ def test_every_step_can_be_interrupted(setup, home, stage, monkeypatch, earlier,
         if then == "install":
             assert setup("install").status == 0
             assert dll.read_text() == "native 0.2.0", f"step {step}"
-            assert '"nvcuda"="native"' in (prefix / "user.reg").read_text(), f"step {step}"
+            for name in SEVERAL_DLLS:
+                assert f'"{name.lower()}"="native"' in (prefix / "user.reg").read_text(), f"step {step}"
         assert setup("uninstall").status == 0
         assert snapshot(prefix) == before, f"step {step}"
         shutil.rmtree(prefix)

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from harness.hosts import scratch_prefix
 from nvcuda_setup.wine.server import find_server
-from setup_support import assert_refused, make_wine, write
+from setup_support import SEVERAL_DLLS, assert_refused, make_stage, make_wine, write
 
 WINE = os.environ.get("WINE", "wine")
 COMPILER = "x86_64-w64-mingw32-gcc"
@@ -95,6 +95,18 @@ def test_an_earlier_value_returns_with_another_wine_first_on_path(setup, wine, h
     assert setup("uninstall", "--prefix", wine.path).status == 0
     assert exported(wine) == before
     assert not list(home.rglob("*.ran"))
+
+
+def test_several_overrides_are_set_and_restored_under_a_running_server(setup, wine, stage):
+    make_stage(stage, dlls=SEVERAL_DLLS)
+    wine.run("reg", "add", KEY, "/v", "nvml", "/d", "builtin", "/f")
+    before = exported(wine)
+    assert setup("install", "--prefix", wine.path, "--wine", wine.wine).status == 0
+    assert [dll for dll in SEVERAL_DLLS if f'"{dll.lower()}"="native"' in exported(wine)] == list(
+        SEVERAL_DLLS
+    )
+    assert setup("uninstall", "--prefix", wine.path, "--wine", wine.wine).status == 0
+    assert exported(wine) == before
 
 
 def test_wine_honours_an_edit_of_user_reg(setup, wine, built):

@@ -10,7 +10,7 @@ from ..base import pe
 from ..base.errors import SetupError
 from ..install import installation
 from ..install.installation import HYBRID_DLL
-from ..install.stage import BUILTIN_DLL, NATIVE_DLL, UNIX_LIBRARY, find_stage
+from ..install.stage import find_stage
 from ..launchers import steam
 from ..wine import build, overrides
 from ..wine.prefix import Prefix
@@ -35,31 +35,32 @@ def run(args: argparse.Namespace) -> int:
 
 def _into_prefix(args: argparse.Namespace) -> list[str]:
     prefix, stage = selection.selected_prefix(args), find_stage()
-    # The unix library goes first, so that a first install never leaves the DLL without it.
-    contents = {"nvcuda.so": stage.read(UNIX_LIBRARY), "nvcuda.dll": stage.read(NATIVE_DLL)}
+    contents = stage.for_prefix()
     if args.hybrid is not None:
         contents[HYBRID_DLL] = _read_64_bit_dll(Path(os.path.expanduser(args.hybrid)))
     registry = open_registry(prefix, selection.requested_wine(args))
-    notes = installation.install(prefix.system32, stage.version, contents, registry)
-    return [f"Installed wine-nvcuda {stage.version} in {prefix.path}.", *notes, *_rival_overrides(prefix)]
+    notes = installation.install(prefix.system32, stage.version, contents, registry, stage.dlls)
+    notes += _rival_overrides(prefix, stage.dlls)
+    return [f"Installed wine-nvcuda {stage.version} in {prefix.path}.", *notes]
 
 
-def _rival_overrides(prefix: Prefix) -> list[str]:
+def _rival_overrides(prefix: Prefix, dlls: list[str]) -> list[str]:
     if prefix.launcher == steam.LAUNCHER:
         return [overrides.PROTON_STUB, overrides.PROTON_REMEDY]
-    if entry := overrides.rival_entry():
-        return [f"WINEDLLOVERRIDES has {entry}, which keeps the DLL from loading; take nvcuda out of it."]
-    return []
+    return [
+        f"WINEDLLOVERRIDES has {entry}, which keeps the DLL from loading; take {dll} out of it."
+        for dll in dlls
+        if (entry := overrides.rival_entry(dll))
+    ]
 
 
 def _into_wine_build(args: argparse.Namespace) -> list[str]:
     if args.hybrid is not None:
         raise SetupError(f"{HYBRID_DLL} belongs in a prefix, so --hybrid cannot go with --wine-build")
     folder, stage = build.dll_folder(build.find_program(args.wine_build)), find_stage()
-    contents = {name: stage.read(name) for name in (UNIX_LIBRARY, BUILTIN_DLL)}
     return [
         f"Installed wine-nvcuda {stage.version} in {folder}.",
-        *installation.install(folder, stage.version, contents, None),
+        *installation.install(folder, stage.version, stage.for_wine_build()),
         "New prefixes will have it. In each existing prefix, run this Wine's `wineboot -u` once:",
         "Wine loads a builtin DLL only if system32 has a file of that name.",
     ]

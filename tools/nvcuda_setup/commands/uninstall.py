@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from pathlib import PurePosixPath
 
 from ..base import files
 from ..install import installation, record
@@ -28,6 +29,7 @@ def run(args: argparse.Namespace) -> int:
     registry = open_registry(prefix, selection.requested_wine(args)) if prefix else None
     notes = installation.uninstall(folder, registry)
     if not prefix:
-        notes.append("Its prefixes keep Wine's own copy in system32/nvcuda.dll until you delete it.")
+        dlls = (PurePosixPath(name).name for name in state.files if name.lower().endswith(".dll"))
+        notes += [f"Its prefixes keep Wine's own copy in system32/{dll} until you delete it." for dll in dlls]
     print(f"Removed wine-nvcuda {state.version} from {place}.", *notes, sep="\n")
     return 0

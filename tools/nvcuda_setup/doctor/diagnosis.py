@@ -84,7 +84,7 @@ def _dll_problem(exam: Examination) -> Problem | None:
     else:
         outcome = f"nvcuda.dll did not load (error {error})."
     is_installed = any(map(build_id, exam.libraries.dll.lost))
-    if entry := overrides.rival_entry():
+    if entry := overrides.rival_entry("nvcuda"):
         fix = f"Take nvcuda out of WINEDLLOVERRIDES. Proton adds it. {overrides.PROTON_REMEDY}"
         return Problem(
             f"{outcome} WINEDLLOVERRIDES has {entry}.", fix if is_installed else f"{INSTALL} {fix}"

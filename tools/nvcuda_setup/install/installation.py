@@ -1,4 +1,4 @@
-"""Installs and removes files and the override.
+"""Installs and removes files and overrides.
 
 The record is saved before each change that it describes. Whichever step was the last to finish,
 both install and uninstall can therefore carry on from there.
@@ -9,14 +9,14 @@ from __future__ import annotations
 import hashlib
 import itertools
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ..base import files
 from ..base.errors import SetupError
 from ..wine.registry import Registry
 from . import record
-from .record import EarlierOverride, InstalledFile, Record
+from .record import InstalledFile, Record
 
 OVERRIDE = "native"
 HYBRID_DLL = "nvcudart_hybrid64.dll"
@@ -24,23 +24,25 @@ BACKUP_SUFFIX = ".before-wine-nvcuda"
 
 
 def install(
-    folder: Path, version: str, contents: Mapping[str, bytes], registry: Registry | None
+    folder: Path,
+    version: str,
+    contents: Mapping[str, bytes],
+    registry: Registry | None = None,
+    dlls: Sequence[str] = (),
 ) -> list[str]:
-    """Writes the contents, keyed by their paths in the folder. Returns notes for the user."""
+    """Writes the contents, keyed by their paths in the folder, and overrides the DLLs. Returns notes."""
     with files.locked(folder):
         state = record.load(folder) or Record(version)
+        # Whatever may be refused is read before the first change.
         key = registry.read() if registry else None
-        override = key.get() if key else None
+        overrides = {dll.lower(): key.get(dll) for dll in dlls} if key else {}
         paths = {_path_for(folder, state, name): content for name, content in contents.items()}
 
         state.version, state.complete = version, False
         notes = [note for path, content in paths.items() for note in _put(folder, state, path, content)]
         if registry and key:
-            if not state.earlier_override or override not in (OVERRIDE, None):
-                state.earlier_override = EarlierOverride(override, key.exists())
-                record.save(folder, state)
-            if override != OVERRIDE:
-                registry.write(OVERRIDE)
+            state.made_overrides_key |= not key.exists()
+            _set_overrides(folder, state, registry, overrides)
         state.complete = True
         record.save(folder, state)
         return notes
@@ -53,18 +55,11 @@ def uninstall(folder: Path, registry: Registry | None) -> list[str]:
         if not state:
             return []
         key = registry.read() if registry else None
-        override = key.get() if key else None
+        overrides = {dll: key.get(dll) for dll in state.earlier_overrides} if key else {}
 
         state.complete = False
         record.save(folder, state)
-        notes = []
-        if registry and (earlier := state.earlier_override):
-            if override not in (OVERRIDE, earlier.value):
-                notes.append("Left the nvcuda override alone, since it was changed after the install.")
-            elif override != earlier.value:
-                registry.write(earlier.value)
-            if not earlier.key_existed and (key := registry.read()).exists() and key.is_empty():
-                registry.remove_key()
+        notes = _restore_overrides(state, registry, overrides) if registry else []
         for name in state.files:
             notes += _take_out(folder, state, name)
         os.unlink(folder / record.FILE_NAME)
@@ -74,6 +69,28 @@ def uninstall(folder: Path, registry: Registry | None) -> list[str]:
 def changed_files(folder: Path, state: Record) -> list[str]:
     """The installed files that have since been replaced or deleted."""
     return [name for name, entry in state.files.items() if not _is_ours(folder / name, entry)]
+
+
+def _set_overrides(folder: Path, state: Record, registry: Registry, now: Mapping[str, str | None]) -> None:
+    for dll, value in now.items():
+        if dll not in state.earlier_overrides or value not in (OVERRIDE, None):
+            state.earlier_overrides[dll] = value
+    record.save(folder, state)
+    for dll, value in now.items():
+        if value != OVERRIDE:
+            registry.write(dll, OVERRIDE)
+
+
+def _restore_overrides(state: Record, registry: Registry, now: Mapping[str, str | None]) -> list[str]:
+    notes = []
+    for dll, earlier in state.earlier_overrides.items():
+        if now[dll] not in (OVERRIDE, earlier):
+            notes.append(f"Left the {dll} override alone, since it was changed after the install.")
+        elif now[dll] != earlier:
+            registry.write(dll, earlier)
+    if state.made_overrides_key and (key := registry.read()).exists() and key.is_empty():
+        registry.remove_key()
+    return notes
 
 
 def _is_ours(path: Path, entry: InstalledFile) -> bool:

@@ -1,8 +1,9 @@
-"""The record of an installation. docs/installing.md describes the format; format 1 must stay readable."""
+"""The record of an installation. docs/installing.md describes the format; older ones must stay readable."""
 
 from __future__ import annotations
 
 import json
+import re
 from dataclasses import asdict, dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar
@@ -10,7 +11,7 @@ from typing import Any, TypeVar
 from ..base import files
 from ..base.errors import SetupError
 
-FORMAT = 1
+FORMAT = 2
 FILE_NAME = "wine-nvcuda.json"
 
 T = TypeVar("T")
@@ -23,17 +24,12 @@ class InstalledFile:
 
 
 @dataclass
-class EarlierOverride:
-    value: str | None
-    key_existed: bool
-
-
-@dataclass
 class Record:
     version: str
     complete: bool = False
     files: dict[str, InstalledFile] = field(default_factory=dict)
-    earlier_override: EarlierOverride | None = None
+    earlier_overrides: dict[str, str | None] = field(default_factory=dict)
+    made_overrides_key: bool = False
 
 
 def save(folder: Path, record: Record) -> None:
@@ -51,10 +47,22 @@ def load(folder: Path) -> Record | None:
             raise SetupError(
                 f"{path} has format {data['format']}, from a newer release; use that release's nvcuda-setup"
             )
-        return _parse(data)
+        return _parse(data if data["format"] == FORMAT else _from_format_1(data))
     except (ValueError, KeyError) as error:
         cause = f"no field {error}" if isinstance(error, KeyError) else error
         raise SetupError(f"{path} is damaged ({cause}); repair it, or move it away to start anew") from None
+
+
+def _from_format_1(data: dict[str, Any]) -> dict[str, Any]:
+    """It had room for one override, which was nvcuda's."""
+    if data["earlier_override"] is None:
+        return {**data, "earlier_overrides": {}, "made_overrides_key": False}
+    override = _typed(data["earlier_override"], dict)
+    return {
+        **data,
+        "earlier_overrides": {"nvcuda": override["value"]},
+        "made_overrides_key": not _typed(override["key_existed"], bool),
+    }
 
 
 def _parse(data: dict[str, Any]) -> Record:
@@ -64,10 +72,9 @@ def _parse(data: dict[str, Any]) -> Record:
             [_typed(digest, str) for digest in _typed(_typed(entry, dict)["sha256"], list)],
             [_inside(backup) for backup in _typed(entry["backups"], list)],
         )
-    if data["earlier_override"] is not None:
-        override = _typed(data["earlier_override"], dict)
-        value = None if override["value"] is None else _typed(override["value"], str)
-        record.earlier_override = EarlierOverride(value, _typed(override["key_existed"], bool))
+    for dll, value in _typed(data["earlier_overrides"], dict).items():
+        record.earlier_overrides[_dll_name(dll)] = None if value is None else _typed(value, str)
+    record.made_overrides_key = _typed(data["made_overrides_key"], bool)
     return record
 
 
@@ -82,3 +89,9 @@ def _inside(name: object) -> str:
     if path.is_absolute() or ".." in path.parts or not path.parts or "\0" in str(path):
         raise ValueError(f"{json.dumps(name)} is not a file inside the folder")
     return str(path)
+
+
+def _dll_name(name: str) -> str:
+    if not re.fullmatch(r"[a-z0-9_]+", name):
+        raise ValueError(f"{json.dumps(name)} is not the name of a DLL in lower case")
+    return name

@@ -7,8 +7,6 @@ from pathlib import Path
 
 from ..base.errors import SetupError
 
-NATIVE_DLL = "native/nvcuda.dll"
-BUILTIN_DLL = "x86_64-windows/nvcuda.dll"
 UNIX_LIBRARY = "x86_64-unix/nvcuda.so"
 DOCTOR_PROGRAM = "nvcuda-doctor.exe"
 
@@ -20,6 +18,21 @@ class Stage:
     @property
     def version(self) -> str:
         return self.read("VERSION").decode(errors="replace").strip()
+
+    @property
+    def dlls(self) -> list[str]:
+        """Their names without .dll. Each comes after those that it needs."""
+        return self.read("DLLS").decode(errors="replace").split()
+
+    def for_prefix(self) -> dict[str, bytes]:
+        """By name in system32. The unix library is first, so that no DLL is ever there without it."""
+        names = [UNIX_LIBRARY, *(f"native/{dll}.dll" for dll in self.dlls)]
+        return {Path(name).name: self.read(name) for name in names}
+
+    def for_wine_build(self) -> dict[str, bytes]:
+        """By path in the build's folder of libraries."""
+        names = [UNIX_LIBRARY, *(f"x86_64-windows/{dll}.dll" for dll in self.dlls)]
+        return {name: self.read(name) for name in names}
 
     def read(self, name: str) -> bytes:
         return self.file(name).read_bytes()

@@ -12,10 +12,10 @@ PROTON_REMEDY = (
 )
 
 
-def rival_entry() -> str | None:
-    """The entry that keeps a prefix's own nvcuda.dll from loading."""
+def rival_entry(dll: str) -> str | None:
+    """The entry that keeps a prefix's own copy of that DLL from loading."""
     for entry in reversed(os.environ.get("WINEDLLOVERRIDES", "").lower().split(";")):  # the last one wins
         names, _, order = entry.partition("=")
-        if {"nvcuda", "nvcuda.dll"} & set(re.split(r"[,\s]", names)):
+        if {dll.lower(), f"{dll.lower()}.dll"} & set(re.split(r"[,\s]", names)):
             return None if order.strip().startswith("n") else entry
     return None

@@ -14,7 +14,7 @@ ESCAPES = {"a": "\a", "b": "\b", "e": "\x1b", "f": "\f", "n": "\n", "r": "\r", "
 
 
 class OverridesKey:
-    """Edits the nvcuda value and leaves every other byte alone. A hand-edited file may repeat the key."""
+    """Edits the values of DLLs and leaves every other byte alone. A hand-edited file may repeat the key."""
 
     def __init__(self, text: str, key: str) -> None:
         self._key = key
@@ -31,18 +31,18 @@ class OverridesKey:
         has_subkey = any(line.lower().startswith(f"[{self._key.lower()}\\") for line in self._lines)
         return not has_subkey and not any(self._lines[n].lstrip()[0] in '"@' for n in self._key_lines())
 
-    def get(self) -> str | None:
-        numbers = self._nvcuda_lines()
+    def get(self, dll: str) -> str | None:
+        numbers = self._value_lines(dll)
         if not numbers:
             return None
         value = self._lines[numbers[-1]].partition("=")[2].strip()
         quoted = re.match(r'"((?:[^"\\]|\\.)*)"', value)
         if not quoted:
-            raise SetupError(f"the nvcuda override is not a plain string ({value}); remove it in winecfg")
+            raise SetupError(f"the {dll} override is not a plain string ({value}); remove it in winecfg")
         return re.sub(r"\\(x[0-9a-fA-F]{1,4}|[0-7]{1,3}|.)", _unescape, quoted[1])
 
-    def set(self, value: str | None) -> None:
-        numbers = self._nvcuda_lines()
+    def set(self, dll: str, value: str | None) -> None:
+        numbers = self._value_lines(dll)
         if value is None:
             self._remove(numbers)
         elif numbers:
@@ -53,7 +53,7 @@ class OverridesKey:
                 self._lines[-1] += self._newline
             if not self.exists():
                 self._lines += [self._newline, f"[{self._key}] {int(time.time())}{self._newline}"]
-            self._lines.insert(self._key_lines()[-1] + 1, f'"nvcuda"={_quote(value)}{self._newline}')
+            self._lines.insert(self._key_lines()[-1] + 1, f"{_quote(dll)}={_quote(value)}{self._newline}")
 
     def remove_key(self) -> None:
         numbers = self._key_lines()
@@ -71,8 +71,9 @@ class OverridesKey:
                 numbers.append(number)
         return numbers
 
-    def _nvcuda_lines(self) -> list[int]:
-        return [n for n in self._key_lines() if re.match(r'\s*"nvcuda"\s*=', self._lines[n], re.IGNORECASE)]
+    def _value_lines(self, dll: str) -> list[int]:
+        assignment = re.compile(rf'\s*"{re.escape(dll)}"\s*=', re.IGNORECASE)
+        return [n for n in self._key_lines() if assignment.match(self._lines[n])]
 
 
 def _unescape(match: re.Match[str]) -> str:

@@ -1,4 +1,4 @@
-"""Reads and writes a prefix's nvcuda override: in user.reg, or through reg.exe while a server owns it."""
+"""Reads and writes a prefix's DLL overrides: in user.reg, or through reg.exe while a server owns it."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from .server import find_server
 class Registry(Protocol):
     def read(self) -> OverridesKey: ...
 
-    def write(self, value: str | None) -> None: ...
+    def write(self, dll: str, value: str | None) -> None: ...
 
     def remove_key(self) -> None: ...
 
@@ -43,9 +43,9 @@ class RegistryFile:
             raise SetupError(f"{self._path} is missing or damaged; start the prefix once to repair it")
         return OverridesKey(text, USER_REG_KEY)
 
-    def write(self, value: str | None) -> None:
+    def write(self, dll: str, value: str | None) -> None:
         key = self.read()
-        key.set(value)
+        key.set(dll, value)
         self._save(key)
 
     def remove_key(self) -> None:
@@ -79,11 +79,11 @@ class RunningRegistry:
         finally:
             files.discard_unfinished(exported.parent)
 
-    def write(self, value: str | None) -> None:
+    def write(self, dll: str, value: str | None) -> None:
         if value is None:
-            self._reg("delete", EXPORTED_KEY, "/v", "nvcuda", "/f")
+            self._reg("delete", EXPORTED_KEY, "/v", dll, "/f")
         else:
-            self._reg("add", EXPORTED_KEY, "/v", "nvcuda", "/t", "REG_SZ", "/d", value, "/f")
+            self._reg("add", EXPORTED_KEY, "/v", dll, "/t", "REG_SZ", "/d", value, "/f")
 
     def remove_key(self) -> None:
         self._reg("delete", EXPORTED_KEY, "/f")

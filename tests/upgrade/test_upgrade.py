@@ -1,0 +1,85 @@
+"""A real prefix that an earlier release installed and ran a program in."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from harness.hosts import HANG_SECONDS, scratch_prefix
+
+pytestmark = pytest.mark.skipif(
+    "NVCUDA_OLD_BUILD" not in os.environ, reason="make check-upgrade builds the earlier release for these"
+)
+
+KEY = r"HKCU\Software\Wine\DllOverrides"
+
+
+@pytest.fixture(scope="module")
+def old_build():
+    return Path(os.environ["NVCUDA_OLD_BUILD"])
+
+
+@pytest.fixture(scope="module")
+def prefix(driver_env):
+    with scratch_prefix(os.environ.get("WINE", "wine"), None, driver_env) as booted:
+        yield booted
+
+
+def setup(build, prefix, *args):
+    command = [sys.executable, build / "stage/nvcuda-setup", *args]
+    env = prefix.environment({"WINE": str(prefix.wine)})
+    done = subprocess.run(command, env=env, capture_output=True, text=True, timeout=HANG_SECONDS)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def state_of(prefix):
+    """Wine's settings, and each file in system32 that an install may touch."""
+    assert prefix.run("reg", "export", r"HKCU\Software\Wine", r"C:\wine.reg", "/y").status == 0
+    files = {path.name: path.read_bytes() for path in prefix.system32.glob("*nv*") if path.is_file()}
+    return (prefix.path / "drive_c/wine.reg").read_text(encoding="utf-16"), files
+
+
+def run_old_program(old_build, prefix, stats):
+    run = prefix.run(old_build / "testbin/doctor/stats_subject", env={"NVCUDA_STATS": str(stats)})
+    assert run.status == 0, run
+
+
+@pytest.mark.parametrize("upgrade_first", [False, True])
+@pytest.mark.parametrize("earlier", ["nothing", "another bridge"])
+def test_its_install_is_upgraded_and_removed(build, old_build, prefix, tmp_path, earlier, upgrade_first):
+    prefix.run("reg", "delete", KEY, "/f")
+    (prefix.system32 / "nvcuda.dll").unlink(missing_ok=True)
+    if earlier == "another bridge":
+        (prefix.system32 / "nvcuda.dll").write_text("theirs")
+        prefix.run("reg", "add", KEY, "/v", "nvcuda", "/d", "native,builtin", "/f")
+    before = state_of(prefix)
+    hybrid = shutil.copy(prefix.system32 / "version.dll", tmp_path)
+    setup(old_build, prefix, "install", "--hybrid", hybrid)
+    assert json.loads((prefix.system32 / "wine-nvcuda.json").read_text())["format"] == 1
+    assert "with nvcudart_hybrid64.dll" in setup(build, prefix, "list", "--prefix", prefix.path)
+
+    if upgrade_first:
+        setup(build, prefix, "install")
+        for dll in (build / "stage/DLLS").read_text().split():
+            assert (prefix.system32 / f"{dll}.dll").read_bytes() == (
+                build / f"stage/native/{dll}.dll"
+            ).read_bytes()
+        assert "with nvcudart_hybrid64.dll" in setup(build, prefix, "list", "--prefix", prefix.path)
+        run_old_program(old_build, prefix, tmp_path)
+    setup(build, prefix, "uninstall")
+    assert state_of(prefix) == before
+
+
+def test_its_stats_file_reads_as_it_did(build, old_build, prefix, tmp_path):
+    setup(old_build, prefix, "install")
+    run_old_program(old_build, prefix, tmp_path)
+    setup(old_build, prefix, "uninstall")
+    then, now = (
+        json.loads(setup(folder, prefix, "stats", tmp_path, "--json")) for folder in (old_build, build)
+    )
+    assert then["processes"][0]["failure_count"] == 21
+    assert now == then
