@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from harness.hosts import scratch_prefix
+from harness.runner import select_test_driver
 
 
 def pytest_addoption(parser):
@@ -24,6 +25,13 @@ def pytest_runtest_setup(item):
         pytest.skip("the test driver executes no device code")
 
 
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if not session.exitstatus and "skipped" in reporter.stats and "passed" not in reporter.stats:
+        reporter.write_line("\nNothing was tested, so this is not a pass.")
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
 @pytest.fixture(scope="session")
 def build():
     return Path(os.environ.get("NVCUDA_BUILD", Path(__file__).parent.parent / "build")).resolve()
@@ -31,11 +39,7 @@ def build():
 
 @pytest.fixture(scope="session")
 def driver_env(request, build):
-    return (
-        {}
-        if request.config.getoption("--real-driver")
-        else {"LD_LIBRARY_PATH": str(build / "testbin/driver")}
-    )
+    return {} if request.config.getoption("--real-driver") else select_test_driver(build)
 
 
 @pytest.fixture(scope="session")

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import argparse
 import dataclasses
-import itertools
 import os
 import sys
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Iterator
+from functools import partial
 
 from harness.aids import add_aids_option
+from harness.runner import Case, Hosts, run_suite, suite_options
 
-from apps.bench import bench
-from apps.report import add_name_options, choose, report
-from apps.twins import Test, add_twin_options, open_twins
+from apps.bench import bench_cases
+from apps.twins import Test, Twins, add_deps_option
 
 RUNTIMES = ["cudart-11.8", "cudart-12.0", "cudart-12.4", "cudart-12.9"]
 RUNTIME_TESTS = [
@@ -58,34 +58,19 @@ BENCHMARKS = {name: dataclasses.replace(CASES[name], name=f"{name}_speed") for n
 TIMED_PASSES = 9
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    add_twin_options(parser)
-    add_name_options(parser)
-    add_aids_option(parser)
-    parser.add_argument("--jobs", type=int, default=min(4, os.cpu_count() or 1), help="cases to run at once")
-    parser.add_argument("--bench", action="store_true", help="time cuFFT and cuBLAS on both sides")
-    args = parser.parse_args()
+def list_cases(args: argparse.Namespace, hosts: Hosts) -> Iterator[Case]:
+    twins = Twins(hosts, args.deps)
     if args.bench:
-        with open_twins(args) as twins:
-            if not twins.native:
-                parser.error("--bench needs a GPU")
-            chosen = choose(parser, args, BENCHMARKS)
-            return report(
-                (name, bench(twins, twins.native, BENCHMARKS[name], TIMED_PASSES)) for name in chosen
-            )
-    names = choose(parser, args, ON_THE_TEST_DRIVER if args.test_driver else CASES)
-    alone = [name for name in names if CASES[name].name in NEED_A_QUIET_GPU]
-
-    with open_twins(args) as twins, ThreadPoolExecutor(args.jobs) as pool:
-        quiet = [(name, twins.compare(CASES[name], together=False, aids=args.aids)) for name in alone]
-        running = {
-            pool.submit(twins.compare, CASES[name], aids=args.aids): name
-            for name in names
-            if name not in alone
-        }
-        return report(itertools.chain(quiet, ((running[job], job.result()) for job in as_completed(running))))
+        yield from bench_cases(twins, BENCHMARKS, TIMED_PASSES)
+        return
+    for name in ON_THE_TEST_DRIVER if hosts.on_test_driver else CASES:
+        alone = CASES[name].name in NEED_A_QUIET_GPU
+        yield Case(name, partial(twins.compare, CASES[name], together=not alone, aids=args.aids), alone=alone)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    parser = suite_options(__doc__, jobs=min(4, os.cpu_count() or 1))
+    add_deps_option(parser)
+    add_aids_option(parser)
+    parser.add_argument("--bench", action="store_true", help="time cuFFT and cuBLAS on both sides")
+    sys.exit(run_suite(parser, list_cases))

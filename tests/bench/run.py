@@ -6,10 +6,10 @@ import argparse
 import statistics
 import tempfile
 from collections import defaultdict
-from pathlib import Path
 from typing import NamedTuple
 
-from harness.hosts import Linux, Prefix, scratch_prefix
+from harness.hosts import Linux, Prefix
+from harness.runner import each_wine, host_options
 
 from .servers import Server
 from .strain import Strain
@@ -126,26 +126,20 @@ def summary(values: list[float]) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=lambda path: Path(path).resolve(), default=Path.cwd())
-    parser.add_argument("--wine", default="wine")
-    parser.add_argument("--test-driver", action="store_true", help="shows our own costs with no GPU")
+    parser = host_options(__doc__)
     parser.add_argument("--rounds", type=int, default=9, help="each has new processes")
     parser.add_argument("--strain-rounds", type=int, default=3, help="of the rows on growth and contention")
     parser.add_argument("--batches", type=int, default=3)
     args = parser.parse_args()
 
-    env = {"LD_LIBRARY_PATH": str(args.build / "testbin/driver")} if args.test_driver else {}
-    with (
-        scratch_prefix(args.wine, args.build / "stage", env) as prefix,
-        tempfile.TemporaryDirectory() as stats,
-    ):
-        bench = Bench(args, prefix, Linux(env))
-        for _ in range(args.rounds):
-            bench.run_round(stats)
+    for hosts in each_wine(args):
+        bench = Bench(args, hosts.wine, hosts.linux)
+        with tempfile.TemporaryDirectory() as stats:
+            for _ in range(args.rounds):
+                bench.run_round(stats)
         for _ in range(args.strain_rounds):
             bench.run_strain_round()
-    bench.print_table()
+        bench.print_table()
 
 
 if __name__ == "__main__":

@@ -4,13 +4,18 @@ from __future__ import annotations
 
 import argparse
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 
 from harness.aids import add_aids_option, aid_settings
-from harness.hosts import Linux, Run, read_observations, scratch_prefix
-from harness.tally import Tally, differences
+from harness.hosts import Linux, Run, read_observations
+from harness.judge import differences, judge
+from harness.report import Outcome
+from harness.runner import Case, Hosts, run_suite, suite_options
 
+PROGRAM = "testbin/nvcuda_test"
 RECORDING = Path(__file__).parent.parent / "driver/recording"
 RECORDED_VERSION = 13000
 UNRECORDED = "own "  # as in common.h
@@ -21,10 +26,27 @@ NEWER_SUBTESTS = ("callback", "graph", "hook", "proc_address")
 ULIMITS = {"thread": "-s 655360", "shareable": "-n 1000"}
 
 
-def test_driver(build: Path, version: int | None) -> dict[str, str]:
-    folder = f"driver-{version}" if version in OLD_VERSIONS else "driver"
-    settings = {"LD_LIBRARY_PATH": str(build / "testbin" / folder), "TEST_DRIVER_DEVICES": "2"}
-    return {**settings, "TEST_DRIVER_VERSION": str(version)} if version else settings
+@dataclass(frozen=True)
+class Driver:
+    build: Path
+    real: bool = False
+    # The release that the test driver plays, if not the newest.
+    version: int | None = None
+
+    def __str__(self) -> str:
+        return "real driver" if self.real else f"test driver {self.version or 'newest'}"
+
+    @property
+    def env(self) -> dict[str, str]:
+        if self.real:
+            return {}
+        folder = f"driver-{self.version}" if self.version in OLD_VERSIONS else "driver"
+        settings = {"LD_LIBRARY_PATH": str(self.build / "testbin" / folder), "TEST_DRIVER_DEVICES": "2"}
+        return {**settings, "TEST_DRIVER_VERSION": str(self.version)} if self.version else settings
+
+
+def list_subtests(build: Path) -> list[str]:
+    return Linux().run(build / PROGRAM, "--list", env=Driver(build).env).stdout.split()[3:]
 
 
 def unlike_recording(subtest: str, run: Run) -> list[str]:
@@ -34,70 +56,48 @@ def unlike_recording(subtest: str, run: Run) -> list[str]:
     return differences({key: recorded.get(key, "no recording") for key in observed}, observed)
 
 
-class Comparison:
-    def __init__(self, args: argparse.Namespace) -> None:
-        self.program = args.build / "testbin/nvcuda_test"
-        self.record: Path | None = args.record
-        self.tally = Tally()
-        self.native: dict[tuple[str, str], Run] = {}
-
-    def native_run(self, label: str, subtest: str, env: Mapping[str, str]) -> Run:
-        if (label, subtest) not in self.native:
-            run = self.native[label, subtest] = Linux().run(self.program, subtest, env=env)
-            held = env.get("TEST_DRIVER_VERSION") == str(RECORDED_VERSION)
-            problems = unlike_recording(subtest, run) if held else []
-            if "skipped: no CUDA device" in run.stdout:
-                problems.append("there is no CUDA device")
-            self.tally.record_run(f"{subtest} on Linux, {label}", run, problems)
-            if self.record:
-                self.record.mkdir(parents=True, exist_ok=True)
-                lines = (f"{key} = {value}\n" for key, value in run.observations.items())
-                (self.record / f"{subtest}.txt").write_text("".join(lines))
-        return self.native[label, subtest]
-
-    def compare(
-        self, wine: Linux, label: str, subtests: list[str], env: Mapping[str, str], aid: str | None = None
-    ) -> None:
-        for subtest in subtests:
-            expected = self.native_run(label, subtest, env).observations
-            limited = (
-                ("sh", "-c", f'ulimit {ULIMITS[subtest]} && exec "$@"', "sh") if subtest in ULIMITS else ()
-            )
-            with aid_settings(aid) as settings:
-                run = wine.run(self.program, subtest, env={**env, **settings}, launcher=limited)
-            title = f"{subtest} on {wine.name}, {label}" + (f", with the aid {aid}" if aid else "")
-            self.tally.record_run(title, run, differences(expected, run.observations))
+@cache
+def run_twin(driver: Driver, subtest: str, record: Path | None) -> tuple[Run, Outcome]:
+    """It never touches the product, so it can fail a case but counts as no pass."""
+    run = Linux().run(driver.build / PROGRAM, subtest, env=driver.env)
+    outcome = judge("Linux", run)
+    if driver.version == RECORDED_VERSION:
+        outcome.problems += (
+            f"Linux against the recording, {text}" for text in unlike_recording(subtest, run)
+        )
+    if "skipped: no CUDA device" in run.stdout:
+        outcome.problems.append("there is no CUDA device")
+    if record:
+        record.mkdir(parents=True, exist_ok=True)
+        lines = (f"{key} = {value}\n" for key, value in run.observations.items())
+        (record / f"{subtest}.txt").write_text("".join(lines))
+    return run, Outcome(outcome.problems, log=outcome.log) if outcome.problems else Outcome()
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=lambda path: Path(path).resolve(), default=Path.cwd())
-    parser.add_argument("--wine", action="append", help="may be given several times (default: wine)")
-    parser.add_argument("--test-driver", action="store_true", help="use the test drivers, not the real one")
-    parser.add_argument("--record", type=Path, metavar="DIR", help="save the Linux observations there")
-    add_aids_option(parser)
-    parser.add_argument("subtests", nargs="*")
-    args = parser.parse_args()
+def compare(hosts: Hosts, driver: Driver, subtest: str, aid: str | None, record: Path | None) -> Outcome:
+    twin, twins_problems = run_twin(driver, subtest, record)
+    limited = ("sh", "-c", f'ulimit {ULIMITS[subtest]} && exec "$@"', "sh") if subtest in ULIMITS else ()
+    with aid_settings(aid) as settings:
+        run = hosts.wine.run(hosts.build / PROGRAM, subtest, env={**driver.env, **settings}, launcher=limited)
+    unlike_twin = Outcome(differences(twin.observations, run.observations))
+    return twins_problems + judge(hosts.wine.name, run) + unlike_twin
 
-    comparison = Comparison(args)
-    subtests = (
-        args.subtests
-        or Linux().run(comparison.program, "--list", env=test_driver(args.build, None)).stdout.split()[3:]
-    )
-    for wine in args.wine or ["wine"]:
-        with scratch_prefix(wine, args.build / "stage") as prefix:
-            label, env = "real driver", {}
-            if args.test_driver:
-                for version in (None, *OLD_VERSIONS):
-                    chosen = [subtest for subtest in subtests if version or subtest in NEWER_SUBTESTS]
-                    comparison.compare(
-                        prefix, f"test driver {version or 'newest'}", chosen, test_driver(args.build, version)
-                    )
-                label, env = f"test driver {RECORDED_VERSION}", test_driver(args.build, RECORDED_VERSION)
-            for aid in (None, *args.aids):
-                comparison.compare(prefix, label, subtests, env, aid)
-    return comparison.tally.finish()
+
+def list_cases(args: argparse.Namespace, hosts: Hosts) -> Iterator[Case]:
+    subtests = list_subtests(hosts.build)
+    rounds: list[tuple[Driver, str | None]] = []
+    usual = Driver(hosts.build, real=True)
+    if hosts.on_test_driver:
+        rounds = [(Driver(hosts.build, version=version), None) for version in (None, *OLD_VERSIONS)]
+        usual = Driver(hosts.build, version=RECORDED_VERSION)
+    for driver, aid in [*rounds, *((usual, aid) for aid in (None, *args.aids))]:
+        detail = f"{driver}, with the aid {aid}" if aid else str(driver)
+        for subtest in subtests if driver.real or driver.version else NEWER_SUBTESTS:
+            yield Case(subtest, partial(compare, hosts, driver, subtest, aid, args.record), detail)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    parser = suite_options(__doc__)
+    parser.add_argument("--record", type=Path, metavar="DIR", help="save the Linux observations there")
+    add_aids_option(parser)
+    sys.exit(run_suite(parser, list_cases))

@@ -2,33 +2,28 @@
 
 from __future__ import annotations
 
-import argparse
 import sys
-from pathlib import Path
 
-from harness.hosts import Linux, scratch_prefix
+from harness.hosts import Linux
+from harness.runner import each_wine, host_options
 
 NO_GPU = ("load_driver()", "LATE(cuInit)")
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=lambda path: Path(path).resolve(), default=Path.cwd())
-    parser.add_argument("--wine", default="wine")
-    args = parser.parse_args()
-
-    program, env = args.build / "testbin/demo", {}
-    if (native := Linux().run(program)).stdout.startswith(NO_GPU):
+    args = host_options(__doc__).parse_args()
+    program, failed = args.build / "testbin/demo", False
+    if not args.test_driver and Linux().run(program).stdout.startswith(NO_GPU):
         print("There is no usable NVIDIA GPU here, so this runs on the test driver.")
-        env = {"LD_LIBRARY_PATH": str(args.build / "testbin/driver")}
-        native = Linux(env).run(program)
+        args.test_driver = True
     else:
-        print("This runs on the GPU.")
-    with scratch_prefix(args.wine, args.build / "stage", env) as prefix:
-        windows = prefix.run(program)
-    for name, run in (("Linux", native), (prefix.name, windows)):
-        print(f"{name:>10}  {str(run) if run.status else run.stdout.strip()}")
-    return 1 if native.status or windows.status else 0
+        print(f"This runs on the {'test driver' if args.test_driver else 'GPU'}.")
+    for hosts in each_wine(args):
+        for host in (hosts.linux, hosts.wine):
+            run = host.run(program)
+            print(f"{host.name:>10}  {str(run) if run.status else run.stdout.strip()}")
+            failed |= bool(run.status)
+    return int(failed)
 
 
 if __name__ == "__main__":

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import argparse
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
-from harness.hosts import Prefix, scratch_prefix
-from harness.tally import Tally
+from harness.report import Outcome
+from harness.runner import Case, Hosts, positive, run_suite, suite_options
 
 STATUS = 42
 ENDINGS = ("return", "ExitProcess", "TerminateProcess")
@@ -31,40 +30,23 @@ ON_THE_TEST_DRIVER = [
 ]
 
 
-def run_case(prefix: Prefix, program: Path, case: tuple[str, str, str]) -> str:
+def check(hosts: Hosts, repeat: int, case: tuple[str, str, str]) -> Outcome:
+    if case in ON_THE_TEST_DRIVER and not hosts.on_test_driver:
+        return Outcome(skips=["only the test driver does that on demand"])
     situation, ending, output = case
-    run = prefix.run(program, situation, ending)
-    return "" if run.status == STATUS and output in run.stdout else str(run)
+    runs = (hosts.wine.run(hosts.build / "testbin/lifecycle", situation, ending) for _ in range(repeat))
+    wrong = [str(run) for run in runs if run.status != STATUS or output not in run.stdout]
+    if wrong:
+        return Outcome([f"{len(wrong)} of {repeat} ended wrongly"], log="\n".join(wrong[:3]))
+    return Outcome(remark=f"{repeat} of {repeat}")
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=lambda path: Path(path).resolve(), default=Path.cwd())
-    parser.add_argument("--wine", action="append", help="may be given several times (default: wine)")
-    parser.add_argument("--test-driver", action="store_true")
-    parser.add_argument("--repeat", type=int, default=1)
-    parser.add_argument("--jobs", type=int, default=2)
-    args = parser.parse_args()
-
-    tally = Tally()
-    cases = CASES + ON_THE_TEST_DRIVER if args.test_driver else CASES
-    if not args.test_driver:
-        tally.skipped += len(ON_THE_TEST_DRIVER)
-        print(
-            "skipped, since only the test driver does that on demand:",
-            *(case[0] for case in ON_THE_TEST_DRIVER),
-        )
-    env = {"LD_LIBRARY_PATH": str(args.build / "testbin/driver")} if args.test_driver else {}
-    for wine in args.wine or ["wine"]:
-        with scratch_prefix(wine, args.build / "stage", env) as prefix, ThreadPoolExecutor(args.jobs) as pool:
-            attempt = partial(run_case, prefix, args.build / "testbin/lifecycle")
-            runs = [[pool.submit(attempt, case) for _ in range(args.repeat)] for case in cases]
-            for case, futures in zip(cases, runs):
-                problems = [problem for future in futures if (problem := future.result())]
-                remark = f": {args.repeat - len(problems)} of {args.repeat}"
-                tally.record(f"{case[0]}, then {case[1]}, on {prefix.name}", problems[:3], remark)
-    return tally.finish()
+def list_cases(args: argparse.Namespace, hosts: Hosts) -> Iterator[Case]:
+    for case in CASES + ON_THE_TEST_DRIVER:
+        yield Case(case[0], partial(check, hosts, args.repeat, case), f"then {case[1]}")
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    parser = suite_options(__doc__, jobs=2)
+    parser.add_argument("--repeat", type=positive, default=1)
+    sys.exit(run_suite(parser, list_cases))

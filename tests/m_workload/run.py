@@ -5,10 +5,11 @@ from __future__ import annotations
 import argparse
 import os
 import sys
+from functools import partial
 
-from apps.bench import bench
-from apps.report import Outcome, add_name_options, choose, report
-from apps.twins import Test, add_twin_options, open_twins
+from apps.bench import bench_cases
+from apps.twins import Test, Twins, add_deps_option
+from harness.runner import Case, Hosts, positive, run_suite, suite_options
 
 from m_workload.memory_limit import memory_limit
 from m_workload.scenarios import GIB, VARIABLE, scenarios
@@ -22,16 +23,21 @@ STEPS = {
 ON_THE_TEST_DRIVER = ["small_budget", "default_budget", "budget_off", "regions"]
 
 
-def positive(text: str) -> int:
-    if int(text) < 1:
-        raise ValueError(text)
-    return int(text)
+def list_cases(args: argparse.Namespace, hosts: Hosts) -> list[Case]:
+    twins = Twins(hosts, args.deps)
+    if args.bench:
+        return bench_cases(twins, STEPS, args.repeats)
+    cases = [
+        Case(name, partial(scenario.check, twins))
+        for name, scenario in scenarios(memory_limit(), args.safety_stop and args.safety_stop * GIB).items()
+    ]
+    cases += (Case(name, partial(twins.compare, step, together=False)) for name, step in STEPS.items())
+    return [case for case in cases if case.name in ON_THE_TEST_DRIVER or not hosts.on_test_driver]
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    add_twin_options(parser)
-    add_name_options(parser)
+if __name__ == "__main__":
+    parser = suite_options(__doc__)
+    add_deps_option(parser)
     parser.add_argument(
         "--safety-stop",
         type=positive,
@@ -40,27 +46,5 @@ def main() -> int:
     )
     parser.add_argument("--bench", action="store_true", help="time the compute steps on both sides")
     parser.add_argument("--repeats", type=positive, default=15, help="timed passes in a process of --bench")
-    args = parser.parse_args()
-    if args.bench and args.test_driver:
-        parser.error("--bench needs a GPU")
     os.environ.pop(VARIABLE, None)
-    memory_tests = scenarios(memory_limit(), args.safety_stop and args.safety_stop * GIB)
-    on_a_gpu = [*STEPS] if args.bench else [*memory_tests, *STEPS]
-    names = choose(parser, args, ON_THE_TEST_DRIVER if args.test_driver else on_a_gpu)
-
-    with open_twins(args) as twins:
-
-        def check(name: str) -> Outcome:
-            if twins.native and name == "native_memory_test":
-                return memory_tests[name].check(twins, twins.native)
-            if name in memory_tests:
-                return memory_tests[name].check(twins, twins.wine)
-            if twins.native and args.bench:
-                return bench(twins, twins.native, STEPS[name], args.repeats)
-            return twins.compare(STEPS[name], together=False)
-
-        return report((name, check(name)) for name in names)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run_suite(parser, list_cases))

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from apps.report import Outcome
-from apps.twins import Test, Twins, judge
-from harness.hosts import Linux
+from apps.twins import Test, Twins, judge_whole
+from harness.report import Outcome
 
 VARIABLE = "NVCUDA_PINNED_LIMIT"
 GIB = 1 << 30
@@ -20,13 +19,15 @@ class Scenario:
     # Where pinning must be refused, if anywhere.
     budget: int | None = None
     setting: str | None = None
+    on_linux: bool = False
 
-    def check(self, twins: Twins, host: Linux) -> Outcome:
+    def check(self, twins: Twins) -> Outcome:
+        host = twins.hosts.linux if self.on_linux else twins.hosts.wine
         env = {VARIABLE: self.setting} if self.setting else {}
         arguments = (str(self.block), str(self.stop))
         test = Test("m_workload", "memory_test", {"CUDART": "cudart-11.8"}, arguments, env)
         run = twins.run(host, test)
-        outcome = judge(host, test, run)
+        outcome = judge_whole(host, run)
 
         if self.budget is None:
             request = BLOCKS_PER_REQUEST * self.block
@@ -58,5 +59,5 @@ def scenarios(memory: int, unbudgeted_stop: int | None) -> dict[str, Scenario]:
         "small_budget": Scenario(block, small + BLOCKS_PER_REQUEST * block, small, f"{small >> 20}M"),
         "default_budget": Scenario(block, ceiling, memory // 2),
         "budget_off": Scenario(block, stop, setting="none"),
-        "native_memory_test": Scenario(block, stop),
+        "native_memory_test": Scenario(block, stop, on_linux=True),
     }

@@ -5,43 +5,40 @@ from __future__ import annotations
 import argparse
 import re
 import sys
-from pathlib import Path
+from collections.abc import Iterator
+from functools import partial
 
-from conformance.run import test_driver
-from harness.hosts import Run, scratch_prefix
-from harness.tally import Tally
+from conformance.run import Driver, list_subtests
+from harness.hosts import Run
+from harness.judge import judge
+from harness.report import Outcome
+from harness.runner import Case, Hosts, full_path, run_suite, suite_options
 
 
-def subtest_run(report: str, subtest: str) -> Run | None:
+def judge_subtest(report: str, subtest: str) -> Outcome:
     name = f"nvcuda:{subtest}"
     found = re.search(rf"^{name} start .*?^{name}:\w+ done \((-?\d+)\)", report, re.MULTILINE | re.DOTALL)
-    return Run(int(found[1]), found[0], "", {}) if found else None
+    if not found:
+        return Outcome(["the report has no result for it"])
+    if "no CUDA device" in found[0]:
+        return Outcome(["there is no CUDA device"])
+    return judge(subtest, Run(int(found[1]), found[0], "", {}))
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=lambda path: Path(path).resolve(), required=True)
-    parser.add_argument("--report", type=lambda path: Path(path).resolve(), required=True)
-    parser.add_argument("--wine", default="wine")
-    args = parser.parse_args()
-
-    # winetest skips a native DLL, so nothing is installed: the new prefix picks up the builtin one.
-    env = {**test_driver(args.build, None), "WINEDLLPATH": str(args.build / "stage")}
+def list_cases(args: argparse.Namespace, hosts: Hosts) -> Iterator[Case]:
     args.report.write_text("")
-    with scratch_prefix(args.wine, None, env) as prefix:
-        subtests = prefix.run(args.build / "testbin/nvcuda_test", "--list").stdout.split()[3:]
-        options = ("-c", "-o", f"Z:{args.report}", "nvcuda")
-        runner = prefix.run(args.build / "testbin/winetest", *options, timeout=900)
-
-    report, tally = args.report.read_text(errors="replace"), Tally()
-    for subtest in subtests:
-        if run := subtest_run(report, subtest):
-            tally.record_run(subtest, run, ["there is no device"] if "no CUDA device" in run.stdout else [])
-        else:
-            tally.record(subtest, [f"{args.report} has no result for it"])
-    tally.record(f"winetest on {prefix.name}", [str(runner)] if runner.status or not subtests else [])
-    return tally.finish()
+    options = ("-c", "-o", f"Z:{args.report}", "nvcuda")
+    run = hosts.wine.run(hosts.build / "testbin/winetest", *options, env=Driver(hosts.build).env, timeout=900)
+    if run.status:
+        yield Case("winetest", partial(Outcome, ["winetest failed"], log=str(run)))
+    report = args.report.read_text(errors="replace")
+    for subtest in list_subtests(hosts.build):
+        yield Case(subtest, partial(judge_subtest, report, subtest))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    parser = suite_options(__doc__)
+    parser.add_argument("--report", type=full_path, required=True)
+    parser.set_defaults(test_driver=True)
+    # winetest skips a native DLL.
+    sys.exit(run_suite(parser, list_cases, builtin=True))

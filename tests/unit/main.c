@@ -47,7 +47,7 @@ int main(void)
 {
     Suite *suite = suite_create("nvcuda");
     SRunner *runner = srunner_create(suite);
-    int failures;
+    int passed;
 
     add_case(suite, "account", add_account_tests);
     add_case(suite, "block_table", add_block_table_tests);
@@ -57,7 +57,7 @@ int main(void)
     add_case(suite, "queue", add_queue_tests);
     add_case(suite, "wine_version", add_wine_version_tests);
     srunner_run_all(runner, CK_NORMAL);
-    failures = srunner_ntests_failed(runner);
+    passed = srunner_ntests_run(runner) && !srunner_ntests_failed(runner);
     srunner_free(runner);
-    return failures != 0;
+    return !passed;
 }

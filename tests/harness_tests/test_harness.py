@@ -1,0 +1,110 @@
+"""What the other suites rely on: that the runner and its judge can say no."""
+
+import argparse
+import shutil
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+from harness.hosts import TIMED_OUT, Run
+from harness.judge import differences, judge
+from harness.report import Outcome, report
+from harness.runner import Case, choose, run_cases
+
+TESTS = Path(__file__).parent.parent
+PASS, FAIL, SKIP = Outcome(), Outcome(["wrong"]), Outcome(skips=["no GPU"])
+SKIPPED = "a.c:1: Tests skipped: kernels: no GPU\r\n"
+
+
+def summary(checks):
+    return f"0020:a: {checks} tests executed (0 marked as todo, 0 as flaky, 0 failures), 0 skipped.\r\n"
+
+
+@pytest.mark.parametrize(
+    ("outcomes", "status", "totals"),
+    [
+        ([PASS, SKIP], 0, "1 passed, 0 failed, 1 skipped"),
+        ([Outcome(skipped_parts=["no GPU"] * 2)], 0, "1 passed, 0 failed, 2 skipped"),
+        ([PASS, FAIL], 1, "1 passed, 1 failed, 0 skipped"),
+        ([PASS, FAIL + SKIP], 1, "1 passed, 1 failed, 0 skipped"),
+        ([SKIP, SKIP], 1, "0 passed, 0 failed, 2 skipped"),
+        ([], 1, "0 passed, 0 failed, 0 skipped"),
+    ],
+)
+def test_a_pass_needs_a_passed_case_and_no_failed_one(capsys, outcomes, status, totals):
+    assert report(("case", outcome) for outcome in outcomes) == status
+    printed = capsys.readouterr().out
+    assert printed.splitlines()[-1] == totals
+    assert ("no GPU" in printed) == (not totals.endswith(" 0 skipped"))
+
+
+@pytest.mark.parametrize(
+    ("status", "stdout", "observations", "expected"),
+    [
+        (0, summary(3), {}, ([], [], [])),
+        (0, SKIPPED + summary(3), {}, ([], [], ["no GPU"])),
+        (0, SKIPPED + summary(0), {"key": "1"}, ([], [], ["no GPU"])),
+        (0, SKIPPED + summary(0), {}, ([], ["no GPU"], [])),
+        (0, summary(0), {}, (["it checked nothing"], [], [])),
+        (0, "", {"key": "1"}, (["it did not reach the end of the test"], [], [])),
+        (0, "child.c:1: Test failed: no\n" + summary(3), {}, (["it failed"], [], [])),
+        (5, summary(3), {}, (["it failed"], [], [])),
+        (TIMED_OUT, summary(3), {}, (["it hung"], [], [])),
+    ],
+)
+def test_judge(status, stdout, observations, expected):
+    outcome = judge("it", Run(status, stdout, "", observations))
+    assert (outcome.problems, outcome.skips, outcome.skipped_parts) == expected
+
+
+def test_differences_are_found_on_either_side():
+    expected, got = {"same": "x", "near": "1.0", "lost": "1"}, {"same": "x", "near": "1.1", "new": "1"}
+    one_sided = ["lost: expected 1, got None", "new: expected None, got 1"]
+    assert differences(expected, got, 0.2) == one_sided
+    assert differences(expected, got, 0.05) == ["near: expected 1.0, got 1.1", *one_sided]
+    assert differences(expected, got) == differences(expected, got, 0.05)
+
+
+def test_choosing_by_name():
+    cases = [Case(name, Outcome) for name in ("a-1", "a-2", "b", "a-1")]
+    assert [case.name for case in choose(cases, ["a-*"], ["*2"])] == ["a-1", "a-1"]
+    assert choose(cases, [], []) == cases
+    for names, excluded in ((["c"], []), ([], ["c"])):
+        with pytest.raises(argparse.ArgumentError, match="no case matches c; there are: a-1 a-2 b$"):
+            choose(cases, names, excluded)
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_an_exception_fails_its_case_alone(jobs):
+    cases = [Case("raises", lambda: 1 / 0), Case("passes", Outcome)]
+    outcomes = {case.name: outcome for case, outcome in run_cases(cases, jobs)}
+    assert outcomes["raises"].problems and "ZeroDivisionError" in outcomes["raises"].log
+    assert outcomes["passes"] == PASS
+
+
+def test_cases_run_together_once_those_that_must_be_alone_are_over():
+    events, both = [], threading.Barrier(2, timeout=600)
+
+    def check(name):
+        events.append(name)
+        if name == "together":
+            both.wait()
+        return Outcome()
+
+    names = ("together", "alone", "together")
+    cases = [Case(name, lambda name=name: check(name), alone=name == "alone") for name in names]
+    assert [outcome for _, outcome in run_cases(cases, 2)] == [PASS] * 3
+    assert events == ["alone", "together", "together"]
+
+
+@pytest.mark.parametrize(("chosen", "status"), [("test_", 0), ("skips", 1)])
+def test_pytest_does_not_pass_on_skips_alone(tmp_path, chosen, status):
+    shutil.copy(TESTS / "conftest.py", tmp_path)
+    (tmp_path / "test_it.py").write_text(
+        "import pytest\ndef test_passes(): pass\ndef test_skips(): pytest.skip('no GPU')\n"
+    )
+    command = [sys.executable, "-B", "-m", "pytest", "-k", chosen]
+    run = subprocess.run(command, cwd=tmp_path, env={"PYTHONPATH": str(TESTS)}, capture_output=True)
+    assert run.returncode == status, run.stdout
