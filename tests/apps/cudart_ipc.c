@@ -1,5 +1,6 @@
 /* Device memory and an event, shared between two processes. */
 
+#include "common/child.h"
 #include "kernels.h"
 
 struct handles
@@ -44,12 +45,12 @@ static void run_exporter(void)
     must(cudart.cudaEventRecord(event, NULL));
     require(write_pipe(importer.pipes.commands, &handles, sizeof(handles)) &&
                 read_pipe(importer.pipes.replies, &token, 1),
-            "the importer ended with status %d\n", wait_for_child(&importer));
+            "the importer ended with status %d\n", wait_for_process(importer.process));
     must(cudart.cudaStreamWaitEvent(NULL, event, 0));
     launch_step(&cudart, values, 3, NULL);
     expect_device_steps("values", values, ADDENDS(1, 2, 3));
     ok(write_pipe(importer.pipes.commands, &token, 1), "the importer left early\n");
-    expect_status(wait_for_child(&importer), 0);
+    expect_status(wait_for_process(importer.process), 0);
     must(cudart.cudaFree(values));
 }
 

@@ -17,7 +17,7 @@ static void step_and_exit(void *values)
 
 START_TEST(thread_exit)
 {
-    struct thread threads[8];
+    struct thread *threads[8];
     unsigned int *values[ARRAY_SIZE(threads)];
     char name[32];
 
@@ -25,8 +25,8 @@ START_TEST(thread_exit)
     for (size_t i = 0; i < ARRAY_SIZE(threads); i++) values[i] = new_device_values();
     for (int round = 0; round < 4; round++)
     {
-        for (size_t i = 0; i < ARRAY_SIZE(threads); i++) start_thread(&threads[i], step_and_exit, values[i]);
-        for (size_t i = 0; i < ARRAY_SIZE(threads); i++) join_thread(&threads[i]);
+        for (size_t i = 0; i < ARRAY_SIZE(threads); i++) threads[i] = start_thread(step_and_exit, values[i]);
+        for (size_t i = 0; i < ARRAY_SIZE(threads); i++) join_thread(threads[i]);
     }
     expect_status(cudart.cudaGetLastError(), cudaSuccess);
     for (size_t i = 0; i < ARRAY_SIZE(threads); i++)
@@ -48,7 +48,7 @@ START_TEST(per_thread_streams)
 {
     unsigned int *device, values[VALUE_COUNT];
     cudaGraphExec_t executable;
-    struct thread thread;
+    struct thread *thread;
     cudaGraph_t graph;
 
     load_cudart_with_kernels();
@@ -58,8 +58,8 @@ START_TEST(per_thread_streams)
 
     must(per_thread.cudaStreamBeginCapture(NULL, cudaStreamCaptureModeRelaxed));
     launch_step(&per_thread, device, 2, NULL);
-    start_thread(&thread, step_on_default_stream, device);
-    join_thread(&thread);
+    thread = start_thread(step_on_default_stream, device);
+    join_thread(thread);
     must(per_thread.cudaStreamEndCapture(NULL, &graph));
     must(per_thread.cudaGraphInstantiateWithFlags(&executable, graph, 0));
     must(per_thread.cudaGraphLaunch(executable, NULL));

@@ -43,7 +43,7 @@ static char *compile_to_ptx(void)
 START_TEST(nvrtc)
 {
     char *ptx = compile_to_ptx();
-    void *driver = open_driver();
+    void *driver = load_driver();
     __typeof__(cuModuleLoadData) *load = required_symbol(driver, "cuModuleLoadData");
     __typeof__(cuModuleGetFunction) *get_function = required_symbol(driver, "cuModuleGetFunction");
     __typeof__(cuLaunchKernel) *launch = required_symbol(driver, "cuLaunchKernel");

@@ -4,8 +4,8 @@
 APPS_DIR = $(srcdir)/tests/apps
 APPS_INCLUDE = -I$(srcdir)/tests/harness -I$(APPS_DIR) \
 	-isystem $(DEPS)/cudart-12.9/nvidia/cuda_runtime/include -isystem $(DEPS)/crt/nvidia/cu13/include
-APPS_COMMON = $(HARNESS_SOURCES) $(filter-out $(APPS_DIR)/common/system_%,$(wildcard $(APPS_DIR)/common/*.[ch])) \
-	$(APPS_DIR)/common/system.h $(call apps_wheels,cudart-12.9 crt)
+APPS_COMMON = $(HARNESS_SOURCES) $(wildcard $(APPS_DIR)/common/*.[ch]) $(srcdir)/tests/harness/system.h \
+	$(call apps_wheels,cudart-12.9 crt)
 APPS_TWIN_OPTIONS = --build . --deps $(DEPS) --wine $(WINE)
 
 apps_wheels = $(1:%=obj/apps/%.fetched)
@@ -20,13 +20,13 @@ obj/apps/%.fetched: apps-always
 
 # The rules for program $(1), whose sources are in tests/$(1). Its kernels ship as PTX alone, for sm_52 as M's do.
 define apps_program
-testbin/apps/$(1): $(wildcard $(srcdir)/tests/$(1)/*.[ch]) $(APPS_DIR)/common/system_linux.c $(APPS_COMMON)
+testbin/apps/$(1): $(wildcard $(srcdir)/tests/$(1)/*.[ch]) obj/linux/tests/harness/system.o $(APPS_COMMON)
 	@mkdir -p $$(@D)
-	$$(CC) $$(WARNINGS) $$(CFLAGS) $$(APPS_INCLUDE) -o $$@ $$(filter %.c,$$^) -pthread -ldl -lm
+	$$(CC) $$(WARNINGS) $$(CFLAGS) $$(APPS_INCLUDE) -o $$@ $$(filter %.c %.o,$$^) -pthread -ldl -lm
 
-testbin/apps/$(1).exe: $(wildcard $(srcdir)/tests/$(1)/*.[ch]) $(APPS_DIR)/common/system_windows.c $(APPS_COMMON)
+testbin/apps/$(1).exe: $(wildcard $(srcdir)/tests/$(1)/*.[ch]) obj/windows/tests/harness/system.o $(APPS_COMMON)
 	@mkdir -p $$(@D)
-	$$(PE_CC) $$(WARNINGS) $$(PE_CFLAGS) -D__USE_MINGW_ANSI_STDIO=1 $$(APPS_INCLUDE) -o $$@ $$(filter %.c,$$^)
+	$$(PE_CC) $$(WARNINGS) $$(PE_CFLAGS) -D__USE_MINGW_ANSI_STDIO=1 $$(APPS_INCLUDE) -o $$@ $$(filter %.c %.o,$$^)
 
 testbin/apps/$(1).fatbin: $(srcdir)/tests/$(1)/kernels.cu $(wildcard $(srcdir)/tests/$(1)/*.h) \
 		$(call apps_wheels,nvrtc fatbinary)

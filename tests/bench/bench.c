@@ -3,7 +3,6 @@
 #include "common.h"
 
 #include "bare_call.h"
-#include "clock.h"
 #include "nvcuda/private_tables.h"
 
 #define LARGE_COPY (256 * MIB)
@@ -144,9 +143,9 @@ static void run_batch(void *argument)
 
 static void on_threads(int threads, struct batch batch)
 {
-    void *started[MAX_THREADS];
+    struct thread *started[MAX_THREADS];
 
-    for (int i = 0; i < threads; i++) started[i] = start_thread(run_batch, &batch, 0);
+    for (int i = 0; i < threads; i++) started[i] = start_thread(run_batch, &batch);
     for (int i = 0; i < threads; i++) join_thread(started[i]);
 }
 
@@ -330,9 +329,9 @@ START_TEST(serve)
             i++;
         must(i < ARRAY_SIZE(workloads) ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND);
         count = (int)strtol(strchr(line, ' '), NULL, 10);
-        start = now_ns();
+        start = seconds_now();
         workloads[i].run(count);
-        printf("%f\n", (now_ns() - start) / count);
+        printf("%f\n", (seconds_now() - start) * 1e9 / count);
         fflush(stdout);
     }
 }

@@ -10,10 +10,10 @@ testbin/bench: $(addprefix obj/linux/,tests/bench/bench.o $(TEST_SUPPORT)) testb
 testbin/bench.exe: $(addprefix obj/windows/,tests/bench/bench.o $(TEST_SUPPORT)) obj/pe/libnvcuda.a
 	$(LINK_WINDOWS_TEST)
 
-testbin/startup: obj/linux/tests/bench/startup.o
+testbin/startup: obj/linux/tests/bench/startup.o obj/linux/tests/harness/system.o
 	$(LINK_LINUX_TEST)
 
-testbin/startup.exe: obj/windows/tests/bench/startup.o
+testbin/startup.exe: obj/windows/tests/bench/startup.o obj/windows/tests/harness/system.o
 	$(LINK_WINDOWS_TEST)
 
 bench: all $(BENCH_PROGRAMS)

@@ -4,13 +4,6 @@
 
 #include "echo.h"
 
-static HMODULE nvcuda;
-
-void *find_export(const char *name)
-{
-    return (void *)GetProcAddress(nvcuda, name);
-}
-
 void check_echo(const char *name, int index, CUresult result)
 {
     if (result >= ECHO_WRONG_ARGUMENT(0))
@@ -22,7 +15,8 @@ void check_echo(const char *name, int index, CUresult result)
 
 START_TEST(echo)
 {
-    nvcuda = LoadLibraryA("nvcuda.dll");
+    void *nvcuda = load_driver();
+
     ok(nvcuda != NULL, "cannot load nvcuda.dll: error %lu\n", GetLastError());
     if (nvcuda) call_every_forwarded_export();
 }

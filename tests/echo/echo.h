@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "nvcuda/cuda_api.h"
+#include "system.h"
 
 #define ECHO_INTACT(index) ((CUresult)(0x10000 + (index)))
 #define ECHO_WRONG_ARGUMENT(position) ((CUresult)(0x20000 + (position)))
@@ -19,7 +20,6 @@ static inline void *fill_pattern(void *object, size_t size, uint64_t seed)
 #define PATTERN_STRUCT(type, seed) (*(type *)fill_pattern(__builtin_alloca(sizeof(type)), sizeof(type), seed))
 #define STRUCTS_DIFFER(a, b) (memcmp(&(a), &(b), sizeof(a)) != 0)
 
-void *find_export(const char *name);
 void check_echo(const char *name, int index, CUresult result);
 void call_every_forwarded_export(void);
 

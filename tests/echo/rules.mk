@@ -7,7 +7,8 @@ testbin/echo/libcuda.so.1: obj/generated/echo_driver.c $(srcdir)/tests/echo/echo
 	@mkdir -p $(@D)
 	$(COMPILE_UNIX) $(ECHO_FLAGS) -MF /dev/null -shared $< -o $@
 
-testbin/echo/echo.exe: $(srcdir)/tests/echo/echo.c obj/generated/echo_calls.c $(srcdir)/tests/harness/winetest.c
+testbin/echo/echo.exe: $(srcdir)/tests/echo/echo.c obj/generated/echo_calls.c \
+    $(addprefix obj/windows/tests/harness/,winetest.o system.o)
 	@mkdir -p $(@D)
 	$(COMPILE_PE) $(ECHO_FLAGS) -MF /dev/null $^ -o $@
 

@@ -3,22 +3,13 @@
 #ifndef NVCUDA_LATE_BINDING_H
 #define NVCUDA_LATE_BINDING_H
 
-#ifdef _WIN32
-#include <windows.h>
-#define load_driver() LoadLibraryA("nvcuda.dll")
-#define driver_symbol(name) GetProcAddress(GetModuleHandleA("nvcuda.dll"), name)
-#else
-#include <dlfcn.h>
-#define load_driver() dlopen("libcuda.so.1", RTLD_NOW | RTLD_GLOBAL)
-#define driver_symbol(name) dlsym(RTLD_DEFAULT, name)
-#endif
-
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "nvcuda/cuda_api.h"
+#include "system.h"
 
-#define LATE(name) ((__typeof__(name) *)(void *)driver_symbol(#name))
+#define LATE(name) ((__typeof__(name) *)find_export(#name))
 #define MUST(call) must(call, #call)
 
 static inline void must(CUresult result, const char *call)

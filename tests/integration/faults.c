@@ -54,8 +54,8 @@ START_TEST(misbehave)
     int grid, block;
 
     if (!start_cuda()) return;
-    if (!strcmp(place, "small_thread"))
-        join_thread(start_thread(misbehave, NULL, 64 << 10));
+    if (!strcmp(place, "small_stack"))
+        run_on_small_stack(misbehave, NULL);
     else if (!strcmp(place, "stream_callback"))
         cuLaunchHostFunc(NULL, misbehave, NULL);
     else if (!strcmp(place, "own_callback"))
@@ -63,7 +63,7 @@ START_TEST(misbehave)
     else
         misbehave(NULL);
     wait_for(&stage, 1);
-    join_thread(start_thread(ask_for_name, NULL, 0));
+    join_thread(start_thread(ask_for_name, NULL));
 }
 
 /* parent ARGUMENT...: shows the exit code that a Windows parent gets. */
@@ -86,7 +86,7 @@ START_TEST(wild_pointer)
 {
     if (!start_cuda()) return;
     printf("result = %d\n", cuDriverGetVersion(WILD));
-    join_thread(start_thread(ask_for_name, NULL, 0));
+    join_thread(start_thread(ask_for_name, NULL));
 }
 
 static void fault_with_lock(UNUSED void *data)
@@ -96,12 +96,12 @@ static void fault_with_lock(UNUSED void *data)
 
 START_TEST(behind_a_fault)
 {
-    void *faulting, *waiting;
+    struct thread *faulting, *waiting;
 
     if (!start_cuda()) return;
-    faulting = start_thread(fault_with_lock, NULL, 0);
+    faulting = start_thread(fault_with_lock, NULL);
     wait_for(&stage, 1);
-    waiting = start_thread(ask_for_name, NULL, 0);
+    waiting = start_thread(ask_for_name, NULL);
     Sleep(200); /* time for it to reach the lock */
     stage++;
     join_thread(faulting);

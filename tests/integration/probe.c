@@ -62,10 +62,10 @@ START_TEST(german)
 /* threads CALLS [kill] */
 START_TEST(threads)
 {
-    void *threads[8];
+    struct thread *threads[8];
 
     for (size_t i = 0; i < ARRAY_SIZE(threads); i++)
-        threads[i] = start_thread(call_often, (void *)number_argument(0), 0);
+        threads[i] = start_thread(call_often, (void *)number_argument(0));
     if (argument(1))
     {
         wait_for(&threads_under_way, ARRAY_SIZE(threads));
@@ -152,11 +152,12 @@ static void pin_more(UNUSED void *data)
 /* free_beside_pin MIB: frees that much while another thread asks for as much again. */
 START_TEST(free_beside_pin)
 {
-    void *block = NULL, *thread;
+    struct thread *thread;
+    void *block = NULL;
 
     if (!start_cuda()) return;
     CHECK(cuMemHostAlloc(&block, number_argument(0) * MIB, 0));
-    thread = start_thread(pin_more, NULL, 0);
+    thread = start_thread(pin_more, NULL);
     wait_for(&stage, 1);
     Sleep(200); /* time for it to start waiting */
     CHECK(cuMemFreeHost(block));
@@ -193,7 +194,7 @@ START_TEST(stale_pointers)
     CHECK(cuCtxCreate_v2(&other, 0, 0));
     CHECK(cuMemAlloc_v2(&orphan, 6 * MIB));
     CHECK(cuCtxDestroy_v2(other));
-    join_thread(start_thread(free_block, (void *)freed, 0));
+    join_thread(start_thread(free_block, (void *)freed));
     SHOW(cuMemcpyHtoD_v2(freed + 8, host, sizeof(host)));
     SHOW(cuMemcpyDtoH_v2(host, orphan, sizeof(host)));
     SHOW(cuMemsetD32_v2(live + 2 * MIB - 8, 0, 4));

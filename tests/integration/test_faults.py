@@ -77,7 +77,7 @@ def test_a_shell_sees_a_failure_too(faults, place):
 
 
 @pytest.mark.test_driver
-@pytest.mark.parametrize("place", ["small_thread", "own_callback"])
+@pytest.mark.parametrize("place", ["small_stack", "own_callback"])
 def test_the_driver_has_its_stack_on_any_thread(faults, place):
     assert faults("misbehave", place, "USE_STACK", 600 << 10).shown == {"result": "0", "later": "0"}
 
@@ -85,7 +85,7 @@ def test_the_driver_has_its_stack_on_any_thread(faults, place):
 @pytest.mark.test_driver
 @pytest.mark.parametrize(("kind", "size"), [("USE_STACK", 100 << 20), ("LEAP_DOWN_STACK", 740 << 10)])
 def test_more_stack_than_there_is_gives_an_error(faults, kind, size):
-    assert_given_up(faults("misbehave", "small_thread", kind, size), "cuCtxSetLimit", "ran out of stack")
+    assert_given_up(faults("misbehave", "small_stack", kind, size), "cuCtxSetLimit", "ran out of stack")
 
 
 @pytest.mark.parametrize("log_callback", [(), ("log",)])

@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 #include <string.h>
+#include <windows.h>
 
 #include "../driver/misbehaviour.h"
 #include "late_binding.h"

@@ -5,7 +5,7 @@
 #include "common/runtime.h"
 #include "monitor.h"
 
-static struct thread thread;
+static struct thread *thread;
 static atomic_bool stopping;
 static int device_count;
 
@@ -39,11 +39,11 @@ void start_monitor(void)
     must(cudart.cudaGetDeviceCount(&device_count));
     must(cudart.cudaSetDevice(0));
     poll_devices();
-    start_thread(&thread, poll_until_stopped, NULL);
+    thread = start_thread(poll_until_stopped, NULL);
 }
 
 void stop_monitor(void)
 {
     atomic_store(&stopping, true);
-    join_thread(&thread);
+    join_thread(thread);
 }

@@ -71,21 +71,21 @@ static void grow_region(void *filler)
 
 static void grow_regions(void)
 {
-    struct thread threads[THREAD_COUNT];
+    struct thread *threads[THREAD_COUNT];
     int fillers[THREAD_COUNT];
 
     for (int i = 0; i < THREAD_COUNT; i++)
     {
         fillers[i] = 32 * i;
-        start_thread(&threads[i], grow_region, &fillers[i]);
+        threads[i] = start_thread(grow_region, &fillers[i]);
     }
-    for (int i = 0; i < THREAD_COUNT; i++) join_thread(&threads[i]);
+    for (int i = 0; i < THREAD_COUNT; i++) join_thread(threads[i]);
 }
 
 START_TEST(regions)
 {
     load_cudart();
-    get_address_range = required_symbol(open_driver(), "cuMemGetAddressRange_v2");
+    get_address_range = required_symbol(load_driver(), "cuMemGetAddressRange_v2");
     if (has_free_memory(THREAD_COUNT * LAST_SIZE)) time_step("regions", grow_regions);
 }
 

@@ -51,13 +51,13 @@ static struct pin_result pin_blocks(uint64_t block_size)
 
 START_TEST(worker)
 {
-    struct thread heart;
+    struct thread *heart;
     struct command command;
     struct pipes parent;
     int count;
 
     require(pipes_to_parent(&parent), "only memory_test starts a worker\n");
-    start_thread(&heart, beat, &parent);
+    heart = start_thread(beat, &parent);
     load_cudart();
     must(cudart.cudaGetDeviceCount(&count));
     must(cudart.cudaSetDevice(0));
@@ -72,7 +72,7 @@ START_TEST(worker)
         if (!write_pipe(parent.replies, &result, sizeof(result))) break;
     }
     atomic_store(&exiting, true);
-    join_thread(&heart);
+    join_thread(heart);
 }
 
 static void listen_to_heartbeat(void *argument)
@@ -95,11 +95,11 @@ void start_worker(struct worker *worker, const char *name)
 
     start_child(&worker->child, "worker");
     require(read_pipe(worker->child.pipes.heartbeat, &byte, 1), "%s died with status %d\n", name,
-            wait_for_child(&worker->child));
+            wait_for_process(worker->child.process));
     worker->name = name;
     worker->last_beat = seconds_now();
     worker->longest_silence = 0;
-    start_thread(&worker->listener, listen_to_heartbeat, worker);
+    worker->listener = start_thread(listen_to_heartbeat, worker);
 }
 
 static void send_command(struct worker *worker, enum action action, uint64_t block_size)
@@ -107,7 +107,7 @@ static void send_command(struct worker *worker, enum action action, uint64_t blo
     struct command command = {action, block_size};
 
     require(write_pipe(worker->child.pipes.commands, &command, sizeof(command)), "%s died with status %d\n",
-            worker->name, wait_for_child(&worker->child));
+            worker->name, wait_for_process(worker->child.process));
 }
 
 static struct pin_result ask(struct worker *worker, enum action action, uint64_t block_size)
@@ -116,7 +116,7 @@ static struct pin_result ask(struct worker *worker, enum action action, uint64_t
 
     send_command(worker, action, block_size);
     require(read_pipe(worker->child.pipes.replies, &result, sizeof(result)), "%s died with status %d\n",
-            worker->name, wait_for_child(&worker->child));
+            worker->name, wait_for_process(worker->child.process));
     return result;
 }
 
@@ -136,8 +136,8 @@ static int end_worker(struct worker *worker, enum action action)
     int status;
 
     send_command(worker, action, 0);
-    status = wait_for_child(&worker->child);
-    join_thread(&worker->listener);
+    status = wait_for_process(worker->child.process);
+    join_thread(worker->listener);
     silence = fmax(silence, worker->longest_silence);
     ok(silence < HEARTBEAT_DEADLINE, "%s had no heartbeat for %.1f s\n", worker->name, silence);
     return status;

@@ -3,7 +3,7 @@
 #ifndef M_WORKLOAD_WORKER_H
 #define M_WORKLOAD_WORKER_H
 
-#include "common/system.h"
+#include "common/child.h"
 
 #define BLOCKS_PER_REQUEST 2
 
@@ -11,7 +11,7 @@ struct worker
 {
     const char *name;
     struct child child;
-    struct thread listener;
+    struct thread *listener;
     _Atomic double last_beat;
     double longest_silence;
 };

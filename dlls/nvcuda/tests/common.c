@@ -1,10 +1,17 @@
-/* Start-up and skips. */
+/* See common.h. */
 
 #include "common.h"
 
 bool on_test_driver;
 int driver_version;
 CUcontext context;
+
+/* Only a failure counts, so that a subtest which then skips all its work shows as skipped. */
+static void set_up(const char *what, CUresult result)
+{
+    if (result) ok(0, "%s returned %d\n", what, result);
+}
+#define SET_UP(call) set_up(#call, call)
 
 bool start_cuda(void)
 {
@@ -16,12 +23,12 @@ bool start_cuda(void)
         skip("no CUDA device\n");
         return false;
     }
-    CHECK(result);
-    CHECK(cuDriverGetVersion(&driver_version));
-    CHECK(cuDeviceGetName(name, sizeof(name), 0));
+    set_up("cuInit", result);
+    SET_UP(cuDriverGetVersion(&driver_version));
+    SET_UP(cuDeviceGetName(name, sizeof(name), 0));
     on_test_driver = !strncmp(name, "Test driver", 11);
-    CHECK(cuDevicePrimaryCtxRetain(&context, 0));
-    CHECK(cuCtxSetCurrent(context));
+    SET_UP(cuDevicePrimaryCtxRetain(&context, 0));
+    SET_UP(cuCtxSetCurrent(context));
     return context;
 }
 
@@ -47,4 +54,48 @@ bool need_version(int version, const char *what)
 bool is_windows_only(const char *symbol)
 {
     return strstr(symbol, "D3D") || strstr(symbol, "WGL") || !strcmp(symbol, "cuDeviceGetLuid");
+}
+
+void wait_for(const atomic_int *counter, int value)
+{
+    while (*counter < value) sleep_ms(1);
+}
+
+char **child_arguments(void)
+{
+    char **argv;
+
+    return winetest_get_mainargs(&argv) > 2 ? argv + 2 : NULL;
+}
+
+void write_file(const char *path, const void *data, size_t size)
+{
+    FILE *file = fopen(path, "wb");
+
+    ok(file && fwrite(data, 1, size, file) == size, "cannot write %s\n", path);
+    if (file) fclose(file);
+}
+
+bool file_has_content(const char *path)
+{
+    FILE *file = fopen(path, "rb");
+    bool has_content = file && fgetc(file) != EOF;
+
+    if (file) fclose(file);
+    return has_content;
+}
+
+intptr_t start_child(const char *role, const char *argument)
+{
+    char **argv;
+
+    winetest_get_mainargs(&argv);
+    return start_self((const char *[]){argv[1], role, argument, NULL});
+}
+
+void finish_child(intptr_t child)
+{
+    int status = wait_for_process(child);
+
+    ok(!status, "the child ended with status %#x\n", status);
 }

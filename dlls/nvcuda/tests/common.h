@@ -17,6 +17,7 @@
 
 #include "nvcuda/cuda_api.h"
 #include "observe.h"
+#include "system.h"
 
 #define UNUSED __attribute__((unused))
 #ifndef ARRAY_SIZE
@@ -51,24 +52,15 @@ bool need_version(int version, const char *what);
 
 bool is_windows_only(const char *symbol);
 
-/* platform.c */
-void *find_export(const char *name);
-uintptr_t current_thread(void);
-void sleep_ms(unsigned int milliseconds);
 /* It has no time limit: the runner ends a test that hangs. */
 void wait_for(const atomic_int *counter, int value);
-void *start_thread(void (*function)(void *), void *argument, size_t stack_size);
-void join_thread(void *thread);
-/* NULL removes it. */
-void set_variable(const char *name, const char *value);
-size_t resident_bytes(void);
 void write_file(const char *path, const void *data, size_t size);
 bool file_has_content(const char *path);
 /* The arguments after the subtest's name; NULL in the parent process. */
 char **child_arguments(void);
 /* Runs this subtest again with these arguments, which hold no blanks. */
-void *start_child(const char *role, const char *argument);
-void finish_child(void *child);
+intptr_t start_child(const char *role, const char *argument);
+void finish_child(intptr_t child);
 
 /* images.c */
 struct image

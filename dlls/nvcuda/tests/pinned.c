@@ -72,9 +72,9 @@ static void pin_and_unpin(UNUSED void *data)
 /* The threads keep getting each other's addresses. */
 static void test_threads(void)
 {
-    void *threads[RACERS];
+    struct thread *threads[RACERS];
 
-    for (int i = 0; i < RACERS; i++) threads[i] = start_thread(pin_and_unpin, NULL, 0);
+    for (int i = 0; i < RACERS; i++) threads[i] = start_thread(pin_and_unpin, NULL);
     for (int i = 0; i < RACERS; i++) join_thread(threads[i]);
     expect_room(BUDGET, "after racing threads");
 }
@@ -141,7 +141,7 @@ static void pin_until_refused(void)
 static void test_processes(void)
 {
     struct race *race = map_race();
-    void *children[RACERS];
+    intptr_t children[RACERS];
 
     for (int i = 0; i < RACERS; i++) children[i] = start_child("racer", "");
     wait_for(&race->ready, RACERS);
@@ -150,7 +150,7 @@ static void test_processes(void)
     ok(race->blocks == BUDGET / MIB, "the children pinned %d MiB\n", race->blocks);
     expect_room(0, "while the children hold it all");
 
-    for (int i = 0; i < RACERS / 2; i++) TerminateProcess(children[i], 0);
+    for (int i = 0; i < RACERS / 2; i++) TerminateProcess((HANDLE)children[i], 0);
     race->stop++;
     for (int i = 0; i < RACERS; i++) finish_child(children[i]);
     expect_room(BUDGET, "after the children ended");

@@ -28,8 +28,8 @@ obj/images/kernels.fatbin: obj/images/kernels.ptx obj/images/sm_80.cubin obj/ima
 $(foreach flavour,linux windows winetest,obj/$(flavour)/dlls/nvcuda/tests/images.o): $(IMAGES)
 
 # What other test programs borrow, each with a subtest list of its own.
-TEST_SUPPORT = $(addprefix dlls/nvcuda/tests/,common.o platform.o images.o) \
-    $(addprefix tests/harness/,winetest.o observe.o)
+TEST_SUPPORT = $(addprefix dlls/nvcuda/tests/,common.o images.o) \
+    $(addprefix tests/harness/,winetest.o observe.o system.o)
 CONFORMANCE_OBJECTS = $(sort $(TEST_SUPPORT) $(patsubst $(srcdir)/%.c,%.o,$(wildcard $(CONFORMANCE_DIR)/*.c))) \
     tests/harness/handshake_reference.o generated/export_list.o
 
@@ -42,7 +42,7 @@ else
 # Wine's wine/test.h brings its own main(). It is found after mingw-w64's headers and before our stand-in.
 # It declares Microsoft's printf formats, though it prints with mingw-w64's.
 CONFORMANCE_PE_OBJECTS = $(addprefix obj/winetest/,$(filter-out %/winetest.o,$(CONFORMANCE_OBJECTS)))
-$(eval $(call test_objects,winetest,COMPILE_PE))
+$(eval $(call test_objects,winetest,COMPILE_PE,windows))
 obj/winetest/%.o: TEST_INCLUDE := -idirafter $(WINE_SOURCE)/include -DDECLSPEC_EXPORT= -Wno-format \
     $(patsubst -I%/harness,-idirafter %/harness,$(TEST_INCLUDE))
 

@@ -207,13 +207,13 @@ static void test_thread_exit(void)
 
     CHECK(table->add(&handles[0], note_thread, &noticed[0]));
     CHECK(table->add(&handles[1], note_thread, &noticed[1]));
-    join_thread(start_thread(note_own_thread, &ended, 0));
+    join_thread(start_thread(note_own_thread, &ended));
     ok(noticed[0] == ended && noticed[1] == ended, "a notice did not come on the ending thread\n");
     CHECK(table->remove(handles[0], &data));
     ok(data == &noticed[0], "got data %p\n", data);
     EXPECT(CUDA_ERROR_INVALID_VALUE, table->remove(handles[0], NULL));
     noticed[0] = 0;
-    join_thread(start_thread(note_own_thread, &ended, 0));
+    join_thread(start_thread(note_own_thread, &ended));
     ok(!noticed[0] && noticed[1] == ended, "the wrong notices came\n");
     CHECK(table->remove(handles[1], NULL));
 }

@@ -46,12 +46,25 @@ static void work(void *rounds)
     CHECK(cuStreamDestroy_v2(stream));
 }
 
-static void test_threads(const char *what, int count, size_t stack_size)
+static void check_stack_and_work(void *rounds)
 {
-    void *threads[THREADS];
+    size_t left = (char *)__builtin_frame_address(0) - stack_end();
+
+    ok(left <= SMALL_STACK, "the stack has %u bytes left\n", (unsigned int)left);
+    work(rounds);
+}
+
+static void work_on_small_stack(void *rounds)
+{
+    run_on_small_stack(check_stack_and_work, rounds);
+}
+
+static void test_threads(const char *what, int count, void (*run)(void *))
+{
+    struct thread *threads[THREADS];
 
     rounds_done = 0;
-    for (int i = 0; i < count; i++) threads[i] = start_thread(work, (void *)10, stack_size);
+    for (int i = 0; i < count; i++) threads[i] = start_thread(run, (void *)10);
     for (int i = 0; i < count; i++) join_thread(threads[i]);
     ok(rounds_done == 10 * count, "%s: %d rounds\n", what, rounds_done);
 }
@@ -61,7 +74,7 @@ static void WINAPI work_in_fiber(void *home)
 {
     for (;;)
     {
-        work((void *)5);
+        work_on_small_stack((void *)5);
         SwitchToFiber(home);
     }
 }
@@ -71,8 +84,7 @@ static void test_fibers(void)
     void *home = ConvertThreadToFiber(NULL), *fibers[4];
 
     rounds_done = 0;
-    for (size_t i = 0; i < ARRAY_SIZE(fibers); i++)
-        fibers[i] = CreateFiberEx(0, 64 << 10, 0, work_in_fiber, home);
+    for (size_t i = 0; i < ARRAY_SIZE(fibers); i++) fibers[i] = CreateFiber(0, work_in_fiber, home);
     for (size_t i = 0; i < 2 * ARRAY_SIZE(fibers); i++) SwitchToFiber(fibers[i % ARRAY_SIZE(fibers)]);
     for (size_t i = 0; i < ARRAY_SIZE(fibers); i++) DeleteFiber(fibers[i]);
     ConvertFiberToThread();
@@ -85,48 +97,64 @@ static void note_thread(void *id)
 }
 
 static atomic_int may_stop;
+static _Atomic uintptr_t caller_stack_end, caller_stack_top;
 
 static DWORD WINAPI work_until_stopped(UNUSED void *argument)
 {
+    caller_stack_end = (uintptr_t)stack_end();
+    caller_stack_top = (uintptr_t)__builtin_frame_address(0);
     while (!may_stop) work((void *)50);
     return 0;
+}
+
+static uintptr_t suspend_for_stack_pointer(HANDLE thread)
+{
+    CONTEXT registers = {.ContextFlags = CONTEXT_FULL};
+
+    SuspendThread(thread);
+    ok(GetThreadContext(thread, &registers), "no registers: error %lu\n", GetLastError());
+    ResumeThread(thread);
+    return registers.Rsp;
 }
 
 /* As a garbage collector does, to the caller and to the thread that runs its callbacks. */
 static void test_suspension(void)
 {
-    HANDLE threads[2];
-    int suspensions = 0;
-    DWORD worker = 0;
+    int off_stack = 0, rounds_before = 0, after_progress = 0;
+    HANDLE caller, worker;
+    DWORD worker_id = 0;
 
-    CHECK(cuLaunchHostFunc(NULL, note_thread, &worker));
+    CHECK(cuLaunchHostFunc(NULL, note_thread, &worker_id));
     CHECK(cuCtxSynchronize());
     rounds_done = 0;
-    threads[0] = CreateThread(NULL, 0, work_until_stopped, NULL, 0, NULL);
-    threads[1] = OpenThread(THREAD_ALL_ACCESS, FALSE, worker);
-    for (int i = 0; i < 1000; i++)
-    {
-        CONTEXT registers = {.ContextFlags = CONTEXT_FULL};
-
-        SuspendThread(threads[i % 2]);
-        suspensions += GetThreadContext(threads[i % 2], &registers);
-        ResumeThread(threads[i % 2]);
-        Sleep(i % 2);
-    }
+    caller = CreateThread(NULL, 0, work_until_stopped, NULL, 0, NULL);
+    worker = OpenThread(THREAD_ALL_ACCESS, FALSE, worker_id);
     wait_for(&rounds_done, 1);
+    /* A thread that has not run since the last suspension would only show the same place again. */
+    while (after_progress < 500)
+    {
+        uintptr_t pointer = suspend_for_stack_pointer(caller);
+
+        /* The collector scans from there, so it must never see the stack that the driver runs on. */
+        off_stack += pointer < caller_stack_end || pointer > caller_stack_top;
+        suspend_for_stack_pointer(worker);
+        after_progress += rounds_done > rounds_before;
+        rounds_before = rounds_done;
+        Sleep(1);
+    }
     may_stop = true;
-    WaitForSingleObject(threads[0], INFINITE);
-    ok(suspensions == 1000, "%d suspensions\n", suspensions);
-    CloseHandle(threads[0]);
-    CloseHandle(threads[1]);
+    WaitForSingleObject(caller, INFINITE);
+    ok(!off_stack, "the stack pointer was off the thread's stack %d times\n", off_stack);
+    CloseHandle(caller);
+    CloseHandle(worker);
 }
 #endif
 
 START_TEST(thread)
 {
     if (!start_cuda()) return;
-    test_threads("many threads", THREADS, 0);
-    test_threads("small stacks", 4, 64 << 10);
+    test_threads("many threads", THREADS, work);
+    test_threads("small stacks", 4, work_on_small_stack);
 #ifdef _WIN32
     test_fibers();
     test_suspension();

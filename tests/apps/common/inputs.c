@@ -14,17 +14,6 @@ uint64_t number_argument(int index)
     return number;
 }
 
-bool pipes_to_parent(struct pipes *pipes)
-{
-    char **argv;
-
-    if (winetest_get_mainargs(&argv) != 5) return false;
-    pipes->commands = (intptr_t)number_argument(0);
-    pipes->replies = (intptr_t)number_argument(1);
-    pipes->heartbeat = (intptr_t)number_argument(2);
-    return true;
-}
-
 const char *required_variable(const char *name)
 {
     const char *value = getenv(name);

@@ -7,8 +7,6 @@
 
 /* Arguments count from 0, after the test's name. */
 uint64_t number_argument(int index);
-/* False in a process that start_child() did not start. */
-bool pipes_to_parent(struct pipes *pipes);
 
 const char *required_variable(const char *name);
 void *required_symbol(void *library, const char *name);
