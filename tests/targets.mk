@@ -3,7 +3,7 @@
 .PHONY: test-programs check check-unit check-conformance check-lifecycle check-python check-graphics \
     check-that-pins check-tools check-integration check-gpu stress kit
 
-PYTEST = NVCUDA_BUILD=$(CURDIR) WINE="$(WINE)" $(PYTHON) -B -m pytest -q
+PYTEST = NVCUDA_BUILD=$(CURDIR) WINE="$(WINE)" PE_CC="$(PE_CC)" $(PYTHON) -B -m pytest -q
 # More Wines for the conformance, exit and graphics tests.
 OTHER_WINES =
 ON_TEST_DRIVER = --test-driver --wine "$(WINE)" $(OTHER_WINES:%=--wine %)

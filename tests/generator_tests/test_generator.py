@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from generator import emit_layout, parse, policy
+from generator import parse, policy
 from generator.model import GenerationError
 from generator.policy import Action
 
@@ -51,6 +51,8 @@ def rule(action, names, title="rule"):
         ("enum e { OPAQUE_FD };", "enum e *e", "an OS handle (OPAQUE_FD)"),
         ("struct ID3D12Fence;", "struct ID3D12Fence *f", "a Direct3D object"),
         ("", "unsigned long *n", "a long"),
+        ("", "const wchar_t *name", "a wchar_t"),
+        ("struct a { wchar_t text[8]; };", "struct a *a", "a wchar_t, whose size differs (a.text)"),
     ],
 )
 def test_a_hazard_needs_a_rule(generate, types, parameter, hazard):
@@ -94,21 +96,10 @@ def test_variants_get_their_versions_and_share_what_they_can(generate):
         generate(header, versions=["cuA_v2000", "cuA_v7000_ptsz"])
 
 
-def test_bit_fields_stop_generation(generate):
-    with pytest.raises(GenerationError, match="bit-fields"):
-        generate("typedef struct { char a : 1; int b : 1; } CUbits;")
-
-
-@pytest.mark.parametrize(("member", "agrees"), [("size_t", True), ("long", False)])
-def test_the_layout_assertions_catch_what_linux_lays_out_otherwise(generate, tmp_path, member, agrees):
-    api, _ = generate(
-        f"typedef struct {{ char a[sizeof(int)]; union {{ {member} b; }}; _Alignas(32) size_t c; }} CUmix;"
-    )
-    source = emit_layout.assertions(api).replace("nvcuda/cuda_api.h", str(tmp_path / "api.h"))
-    compiled = subprocess.run(
-        ["cc", "-fsyntax-only", "-xc", "-"], input=source, text=True, capture_output=True
-    )
-    assert (compiled.returncode == 0) == agrees, compiled.stderr
+def test_an_api_needs_no_version_typedefs(tmp_path):
+    (tmp_path / "api.h").write_text("#include <stddef.h>\n#include <stdint.h>\nint nvOpen(uint32_t flags);")
+    [function] = parse.read_api(["cc", "-E"], tmp_path / "api.h").functions
+    assert (function.name, function.since) == ("nvOpen", 0)
 
 
 def test_a_rule_that_changes_the_unix_side_changes_the_interface(generate, tmp_path):

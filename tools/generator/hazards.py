@@ -24,8 +24,8 @@ def walk(where: str, name: str, reached: Type, seen: set[Type]) -> Iterator[str]
         yield f"an OS handle ({where})"
     elif isinstance(reached, Code) or CODE_ADDRESS_NAME.search(name):
         yield f"a function pointer ({where})"
-    elif isinstance(reached, Scalar) and reached.name in ("long", "unsigned long"):
-        yield f"a long, whose size differs ({where})"
+    elif isinstance(reached, Scalar) and reached.name in ("long", "unsigned long", "wchar_t"):
+        yield f"a {reached.name.removeprefix('unsigned ')}, whose size differs ({where})"
     elif isinstance(reached, Pointer):
         target = reached.target.name if isinstance(reached.target, Scalar) else ""
         if target == "char" and name not in PLAIN_STRINGS:

@@ -49,6 +49,8 @@ class Member:
     name: str  # empty for an anonymous struct or union
     type: Type
     offset: int
+    # A bit-field's place in the integer at that offset.
+    bits: range | None = None
 
 
 @dataclass(eq=False)
@@ -58,14 +60,13 @@ class Record(Type):
     tag: str = ""
     members: list[Member] = field(default_factory=list)
 
-    def fields(self, prefix: str = "", base: int = 0) -> Iterator[Member]:
-        """Every member as offsetof() spells it, with those of unnamed inner types."""
+    def fields(self, base: int = 0) -> Iterator[Member]:
+        """Every member that offsetof() accepts, with those of anonymous structs and unions."""
         for member in self.members:
-            if member.name:
-                yield Member(prefix + member.name, member.type, base + member.offset)
-            if isinstance(member.type, Record) and not member.type.tag:
-                inner = f"{prefix}{member.name}." if member.name else prefix
-                yield from member.type.fields(inner, base + member.offset)
+            if member.name and not member.bits:
+                yield Member(member.name, member.type, base + member.offset)
+            elif isinstance(member.type, Record):
+                yield from member.type.fields(base + member.offset)
 
 
 @dataclass
@@ -92,7 +93,7 @@ class Parameter:
 class Function:
     name: str
     parameters: list[Parameter]
-    since: int = 0  # the CUDA version that introduced it
+    since: int = 0  # the CUDA version that introduced it, if the headers say
 
     @property
     def per_thread(self) -> bool:
@@ -115,4 +116,4 @@ class Function:
 @dataclass
 class Api:
     functions: list[Function]
-    types: dict[str, Type]  # by typedef name
+    types: dict[str, Type]  # by typedef name, or as "struct tag"

@@ -16,10 +16,16 @@ from .type_reader import TypeReader
 
 WINDOWS_OPTIONS = ["-nostdinc", "-undef", "-std=c11", "-D_WIN32", "-D_WIN64", "-D__stdcall=", "-x", "c"]
 INTEGERS = {8: "char", 16: "short", 32: "int", 64: "long long"}
+STANDARD_TYPES = {
+    "size_t": "unsigned long long",
+    "wchar_t": "unsigned short",
+    **{f"int{bits}_t": name for bits, name in INTEGERS.items()},
+    **{f"uint{bits}_t": f"unsigned {name}" for bits, name in INTEGERS.items()},
+}
 SYSTEM_HEADERS = {
-    "stdlib.h": "typedef unsigned long long size_t;",
-    "stdint.h": "".join(
-        f"typedef {c} int{n}_t; typedef unsigned {c} uint{n}_t;" for n, c in INTEGERS.items()
+    **dict.fromkeys(
+        ["stddef.h", "stdint.h", "stdlib.h"],
+        "".join(f"typedef {meaning} {name};" for name, meaning in STANDARD_TYPES.items()),
     ),
     **dict.fromkeys(["rpcsal.h", "d3d9.h", "D3D10_1.h", "D3D11_1.h"], ""),
 }
@@ -56,6 +62,8 @@ def date_functions(functions: list[Function], typedef_names: list[str]) -> None:
     for name in typedef_names:
         if match := re.fullmatch(r"PFN_(\w+)_v(\d+)(_ptds|_ptsz)?", name):
             versions[match[1], bool(match[3])].append(int(match[2]))
+    if not versions:  # only the driver API has such typedefs
+        return
     families: dict[tuple[str, bool], list[Function]] = defaultdict(list)
     for function in functions:
         families[function.base_name, function.per_thread].append(function)
@@ -78,4 +86,5 @@ def read_api(cpp: list[str], header: Path) -> Api:
         elif isinstance(node, c_ast.Decl):
             types.read(node.type)
     date_functions(list(functions.values()), list(types.typedefs))
-    return Api(list(functions.values()), types.typedefs)
+    own = {name: defined for name, defined in types.typedefs.items() if name not in STANDARD_TYPES}
+    return Api(list(functions.values()), {**own, **types.records, **types.enums})

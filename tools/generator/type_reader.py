@@ -33,15 +33,34 @@ def scalar(words: list[str]) -> Scalar:
     return Scalar(SIZES[name], SIZES[name] or 1, f"unsigned {name}" if "unsigned" in words else name)
 
 
+def bit_field(name: str, integer: Type, width: int, before: list[Member]) -> Member | None:
+    """Places it after the others as Windows does. None if Linux would place it elsewhere.
+
+    No assertion can see a bit-field, so this is the only check of its place.
+    """
+    last = before[-1] if before else Member("", Type(), 0)
+    unit = integer.size * 8
+    if last.bits and last.type.size == integer.size and last.bits.stop + width <= unit:
+        offset, first = last.offset, last.bits.stop
+    else:
+        offset, first = round_up(last.offset + last.type.size, integer.alignment), 0
+    next_free = last.offset * 8 + (last.bits.stop if last.bits else last.type.size * 8)
+    on_linux = next_free if next_free % unit + width <= unit else round_up(next_free, unit)
+    agrees = width and on_linux == offset * 8 + first
+    return Member(name, integer, offset, range(first, first + width)) if agrees else None
+
+
 class TypeReader:
     def __init__(self) -> None:
         self.typedefs: dict[str, Type] = {}
-        self.records: dict[str, Record] = {}
-        self.enums: dict[str, Enum] = {}
+        self.records: dict[str, Record] = {}  # as "struct tag" or "union tag"
+        self.enums: dict[str, Enum] = {}  # as "enum tag"
         self.constants: dict[str, int] = {}
 
     def define(self, node: Any) -> None:
         defined = self.typedefs[node.name] = self.read(node.type)
+        if isinstance(defined, Scalar) and node.name == "wchar_t":
+            defined.name = node.name
         if isinstance(defined, Enum) and not defined.name:
             defined.name = node.name
 
@@ -64,7 +83,7 @@ class TypeReader:
         raise GenerationError(f"{node.coord}: unknown kind of type {type(node).__name__}")
 
     def read_enum(self, node: Any) -> Enum:
-        enum = self.enums.setdefault(node.name, Enum(4, 4)) if node.name else Enum(4, 4)
+        enum = self.enums.setdefault(f"enum {node.name}", Enum(4, 4)) if node.name else Enum(4, 4)
         value = -1
         for enumerator in node.values.enumerators if node.values else ():
             value = self.evaluate(enumerator.value) if enumerator.value else value + 1
@@ -72,19 +91,28 @@ class TypeReader:
         return enum
 
     def read_record(self, node: Any) -> Record:
-        record = self.records.setdefault(node.name, Record(tag=node.name)) if node.name else Record()
+        is_union = isinstance(node, c_ast.Union)
+        record = Record(tag=node.name or "")
+        if node.name:
+            record = self.records.setdefault(f"{'union' if is_union else 'struct'} {node.name}", record)
         if record.members:
             return record
-        for member in node.decls or ():
-            if member.bitsize:
-                raise GenerationError(f"{member.coord}: Windows and Linux lay out bit-fields differently")
-            member_type = self.read(member.type)
+        for declaration in node.decls or ():
+            name, member_type = declaration.name or "", self.read(declaration.type)
             alignment = max(
-                [member_type.alignment, *(self.evaluate(a.alignment) for a in member.align or ())]
+                [member_type.alignment, *(self.evaluate(a.alignment) for a in declaration.align or ())]
             )
-            offset = 0 if isinstance(node, c_ast.Union) else round_up(record.size, alignment)
-            record.members.append(Member(member.name or "", member_type, offset))
-            record.size = max(record.size, offset + member_type.size)
+            if declaration.bitsize:
+                width = self.evaluate(declaration.bitsize)
+                member = bit_field(name, member_type, width, [] if is_union else record.members)
+                if not member:
+                    raise GenerationError(
+                        f"{node.coord}: Windows and Linux place {name or 'a bit-field'} differently"
+                    )
+            else:
+                member = Member(name, member_type, 0 if is_union else round_up(record.size, alignment))
+            record.members.append(member)
+            record.size = max(record.size, member.offset + member_type.size)
             record.alignment = max(record.alignment, alignment)
         record.size = round_up(record.size, record.alignment)
         return record
