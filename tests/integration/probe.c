@@ -39,17 +39,25 @@ START_TEST(calls)
     printf("block = 0x%llx\n", block);
 }
 
+#define THREADS 8
+
 static atomic_int threads_under_way;
 
 static void call_often(void *count)
 {
     int version;
 
-    for (int i = 0; i < (intptr_t)count; i++)
-    {
-        cuDriverGetVersion(&version);
-        if (i == 100) threads_under_way++;
-    }
+    for (intptr_t i = 0; i < (intptr_t)count; i++) cuDriverGetVersion(&version);
+}
+
+/* It never returns: Wine can lose the exit code if a thread ends during TerminateProcess. */
+static void call_until_killed(void *count)
+{
+    call_often((void *)100);
+    threads_under_way++;
+    wait_for(&threads_under_way, THREADS);
+    call_often(count);
+    Sleep(INFINITE);
 }
 
 START_TEST(german)
@@ -62,13 +70,13 @@ START_TEST(german)
 /* threads CALLS [kill] */
 START_TEST(threads)
 {
-    struct thread *threads[8];
+    struct thread *threads[THREADS];
 
     for (size_t i = 0; i < ARRAY_SIZE(threads); i++)
-        threads[i] = start_thread(call_often, (void *)number_argument(0));
+        threads[i] = start_thread(argument(1) ? call_until_killed : call_often, (void *)number_argument(0));
     if (argument(1))
     {
-        wait_for(&threads_under_way, ARRAY_SIZE(threads));
+        wait_for(&threads_under_way, THREADS);
         TerminateProcess(GetCurrentProcess(), 9);
     }
     for (size_t i = 0; i < ARRAY_SIZE(threads); i++) join_thread(threads[i]);
