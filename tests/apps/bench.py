@@ -24,7 +24,7 @@ def bench(twins: Twins, test: Test, repeats: int) -> Outcome:
     for _ in range(ROUNDS):
         for host, seconds in zip(twins.sides, times):
             run = twins.run(host, test)
-            outcome = judge_whole(host, run)
+            outcome = judge_whole(host, test, run)
             if outcome.problems or outcome.skips:
                 return outcome
             seconds += map(float, re.findall(rf"^{test.name} ([\d.]+)$", run.stdout, re.MULTILINE)[1:])

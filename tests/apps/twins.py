@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import dataclasses
 import os
+import re
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -32,9 +33,12 @@ class Test:
     tolerance: float = 0
 
 
-def judge_whole(host: Linux, run: Run) -> Outcome:
+def judge_whole(host: Linux, test: Test, run: Run) -> Outcome:
     """These programs skip only when they cannot do their work at all."""
     outcome = judge(host.name, run)
+    # A worker's summary must not stand in for its parent's.
+    if not outcome.problems and not re.search(rf":{test.name}: [1-9]\d* tests executed", run.stdout):
+        outcome.problems.append(f"{host.name} did not reach the end of the test")
     return Outcome(outcome.problems, outcome.skips + outcome.skipped_parts, log=outcome.log)
 
 
@@ -73,7 +77,7 @@ class Twins:
     def run_with_aid(self, test: Test, aid: str, plain: Run) -> Outcome:
         with aid_settings(aid) as settings:
             run = self.run(self.hosts.wine, dataclasses.replace(test, env={**test.env, **settings}))
-        outcome = judge_whole(self.hosts.wine, run)
+        outcome = judge_whole(self.hosts.wine, test, run)
         problems = outcome.problems or differences(plain.observations, run.observations, test.tolerance)
         return Outcome(problems=[f"with the aid {aid}: {problem}" for problem in problems], log=outcome.log)
 
@@ -81,7 +85,7 @@ class Twins:
         """Both sides must pass their own checks and observe the same, with each of the aids too."""
         with ThreadPoolExecutor(2 if together else 1) as pool:
             runs = list(pool.map(lambda host: self.run(host, test), self.sides))
-        outcome = sum(map(judge_whole, self.sides, runs), Outcome())
+        outcome = sum((judge_whole(host, test, run) for host, run in zip(self.sides, runs)), Outcome())
         if not outcome.problems and not outcome.skips:
             outcome.problems += differences(runs[0].observations, runs[-1].observations, test.tolerance)
             outcome = sum((self.run_with_aid(test, aid, runs[0]) for aid in aids), outcome)

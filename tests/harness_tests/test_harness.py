@@ -8,7 +8,8 @@ import threading
 from pathlib import Path
 
 import pytest
-from harness.hosts import TIMED_OUT, Run
+from apps import twins
+from harness.hosts import TIMED_OUT, Linux, Run
 from harness.judge import differences, judge
 from harness.report import Outcome, report
 from harness.runner import Case, choose, run_cases
@@ -57,6 +58,15 @@ def test_a_pass_needs_a_passed_case_and_no_failed_one(capsys, outcomes, status, 
 def test_judge(status, stdout, observations, expected):
     outcome = judge("it", Run(status, stdout, "", observations))
     assert (outcome.problems, outcome.skips, outcome.skipped_parts) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "checks", "passes"), [("a", 3, True), ("a", 0, False), ("parent", 3, False)]
+)
+def test_an_application_needs_checks_in_its_own_summary(name, checks, passes):
+    run = Run(0, summary(checks), "", {"key": "1"})
+    outcome = twins.judge_whole(Linux(), twins.Test("program", name, {}), run)
+    assert outcome.problems == ([] if passes else ["Linux did not reach the end of the test"])
 
 
 def test_differences_are_found_on_either_side():

@@ -33,6 +33,11 @@ static void misbehave(UNUSED void *data)
     stage++;
 }
 
+static void misbehave_on_small_stack(void *data)
+{
+    run_on_small_stack(misbehave, data);
+}
+
 static size_t misbehave_for_occupancy(UNUSED int block_size)
 {
     misbehave(NULL);
@@ -55,7 +60,7 @@ START_TEST(misbehave)
 
     if (!start_cuda()) return;
     if (!strcmp(place, "small_stack"))
-        run_on_small_stack(misbehave, NULL);
+        join_thread(start_thread(misbehave_on_small_stack, NULL));
     else if (!strcmp(place, "stream_callback"))
         cuLaunchHostFunc(NULL, misbehave, NULL);
     else if (!strcmp(place, "own_callback"))

@@ -27,7 +27,7 @@ class Scenario:
         arguments = (str(self.block), str(self.stop))
         test = Test("m_workload", "memory_test", {"CUDART": "cudart-11.8"}, arguments, env)
         run = twins.run(host, test)
-        outcome = judge_whole(host, run)
+        outcome = judge_whole(host, test, run)
 
         if self.budget is None:
             request = BLOCKS_PER_REQUEST * self.block
