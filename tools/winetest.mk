@@ -14,6 +14,6 @@ testbin/winetest.exe: $(addprefix $(WINE_SOURCE)/programs/winetest/,main.c gui.c
 	$(WINEGCC) -b x86_64-w64-mingw32 -w -D__WINESRC__ -idirafter $(WINE_SOURCE)/include $^ \
 	    -Wl,--defsym=send_file=abort -luuid -lcomctl32 -lversion -luser32 -lgdi32 -ladvapi32 -lole32 -o $@
 
-check-winetest: all testbin/winetest.exe testbin/nvcuda_test
+check-winetest: all testbin/winetest.exe testbin/driver/libcuda.so.1
 	$(RUN_TEST_MODULE) release.winetest --build . --wine $(WINE) --report testbin/winetest.report
 endif

@@ -45,8 +45,8 @@ class Driver:
         return {**settings, "TEST_DRIVER_VERSION": str(self.version)} if self.version else settings
 
 
-def list_subtests(build: Path) -> list[str]:
-    return Linux().run(build / PROGRAM, "--list", env=Driver(build).env).stdout.split()[3:]
+def list_subtests(host: Linux, build: Path) -> list[str]:
+    return host.run(build / PROGRAM, "--list", env=Driver(build).env).stdout.split()[3:]
 
 
 def unlike_recording(subtest: str, run: Run) -> list[str]:
@@ -84,7 +84,7 @@ def compare(hosts: Hosts, driver: Driver, subtest: str, aid: str | None, record:
 
 
 def list_cases(args: argparse.Namespace, hosts: Hosts) -> Iterator[Case]:
-    subtests = list_subtests(hosts.build)
+    subtests = list_subtests(hosts.linux, hosts.build)
     rounds: list[tuple[Driver, str | None]] = []
     usual = Driver(hosts.build, real=True)
     if hosts.on_test_driver:

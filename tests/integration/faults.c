@@ -74,17 +74,9 @@ START_TEST(misbehave)
 /* parent ARGUMENT...: shows the exit code that a Windows parent gets. */
 START_TEST(parent)
 {
-    STARTUPINFOA startup = {.cb = sizeof(startup)};
-    PROCESS_INFORMATION child = {0};
-    char command[4096], **argv;
-    DWORD status = 0;
+    intptr_t child = start_self((const char *[]){"misbehave", argument(0), argument(1), "0", NULL});
 
-    winetest_get_mainargs(&argv);
-    snprintf(command, sizeof(command), "\"%s\" misbehave %s %s 0", argv[0], argument(0), argument(1));
-    CreateProcessA(NULL, command, NULL, NULL, TRUE, 0, NULL, NULL, &startup, &child);
-    WaitForSingleObject(child.hProcess, INFINITE);
-    GetExitCodeProcess(child.hProcess, &status);
-    printf("exit code = %#lx\n", status);
+    printf("exit code = %#x\n", (unsigned int)wait_for_process(child));
 }
 
 START_TEST(wild_pointer)
