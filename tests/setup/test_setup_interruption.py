@@ -22,7 +22,8 @@ def killed_at(step, setup, *args):
         return lambda *operands: os._exit(KILLED) if next(steps) == step else operation(*operands)
 
     try:
-        os.rename, os.replace, os.unlink = map(dying, (os.rename, os.replace, os.unlink))
+        for name in ("rename", "replace", "unlink", "mkdir", "rmdir"):
+            setattr(os, name, dying(getattr(os, name)))
         os._exit(setup(*args).status)
     finally:
         os._exit(1)

@@ -18,6 +18,7 @@ def lay_out_old_install(prefix, record):
     overrides = '"native"'
     if "nvml" in record:
         write(prefix / SYSTEM32 / "nvml.dll", "old nvml")
+        write(prefix / "drive_c/Program Files/NVIDIA Corporation/NVSMI/nvml.dll", "old nvml")
         overrides += '\n"nvml"="native"'
     write(prefix / "user.reg", USER_REG.replace('"builtin"', overrides))
 

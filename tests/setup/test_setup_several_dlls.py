@@ -45,6 +45,29 @@ def test_another_bridge_is_backed_up_and_its_other_dlls_stay(setup, prefix):
     assert snapshot(prefix) == before
 
 
+def test_nvml_is_also_where_older_programs_look(setup, prefix):
+    before = snapshot(prefix)
+    setup("install", "--prefix", prefix)
+    copy = prefix / "drive_c/Program Files/NVIDIA Corporation/NVSMI/nvml.dll"
+    assert copy.read_text() == "native nvml 0.1.0"
+    setup("uninstall", "--prefix", prefix)
+    assert snapshot(prefix) == before
+
+    setup("install", "--prefix", prefix)
+    theirs = write(copy.parent.parent / "PhysX/their.dll", "added later")
+    setup("uninstall", "--prefix", prefix)
+    assert theirs.exists() and not copy.parent.exists()
+
+
+def test_another_copy_there_is_found_in_any_case_and_comes_back(setup, prefix):
+    theirs = write(prefix / "drive_c/program files/Nvidia Corporation/nvsmi/NVML.DLL", "their nvml")
+    before = snapshot(prefix)
+    assert f"Kept the earlier NVML.DLL as {theirs}.before" in setup("install", "--prefix", prefix).out
+    assert theirs.read_text() == "native nvml 0.1.0"
+    setup("uninstall", "--prefix", prefix)
+    assert snapshot(prefix) == before
+
+
 def test_one_changed_override_stays_and_the_others_return(setup, prefix):
     setup("install", "--prefix", prefix)
     user_reg = prefix / "user.reg"
@@ -68,6 +91,7 @@ def test_what_an_earlier_release_installed_is_removed_too(setup, prefix, stage):
         ("nvml.dll is missing", lambda prefix, stage: (stage / "native/nvml.dll").unlink()),
         ("DLLS is missing", lambda prefix, stage: (stage / "DLLS").unlink()),
         ("nvml.dll is a folder", lambda prefix, stage: (prefix / SYSTEM32 / "nvml.dll").mkdir()),
+        ("Files is not a folder", lambda prefix, stage: write(prefix / "drive_c/Program Files", "")),
         (
             "the nvml override is not a plain string",
             lambda prefix, stage: write(

@@ -6,17 +6,18 @@ both install and uninstall can therefore carry on from there.
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import itertools
 import os
 from collections.abc import Mapping, Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from ..base import files
 from ..base.errors import SetupError
 from ..wine.registry import Registry
 from . import record
-from .record import InstalledFile, Record
+from .record import InstalledFile, Record, locate
 
 OVERRIDE = "native"
 HYBRID_DLL = "nvcudart_hybrid64.dll"
@@ -30,16 +31,16 @@ def install(
     registry: Registry | None = None,
     dlls: Sequence[str] = (),
 ) -> list[str]:
-    """Writes the contents, keyed by their paths in the folder, and overrides the DLLs. Returns notes."""
+    """Writes the contents, keyed by their names in the record, and overrides the DLLs. Returns notes."""
     with files.locked(folder):
         state = record.load(folder) or Record(version)
         # Whatever may be refused is read before the first change.
         key = registry.read() if registry else None
         overrides = {dll.lower(): key.get(dll) for dll in dlls} if key else {}
-        paths = {_path_for(folder, state, name): content for name, content in contents.items()}
+        named = {_spelling(folder, state, name): content for name, content in contents.items()}
 
         state.version, state.complete = version, False
-        notes = [note for path, content in paths.items() for note in _put(folder, state, path, content)]
+        notes = [note for name, content in named.items() for note in _put(folder, state, name, content)]
         if registry and key:
             state.made_overrides_key |= not key.exists()
             _set_overrides(folder, state, registry, overrides)
@@ -62,13 +63,16 @@ def uninstall(folder: Path, registry: Registry | None) -> list[str]:
         notes = _restore_overrides(state, registry, overrides) if registry else []
         for name in state.files:
             notes += _take_out(folder, state, name)
+        for name in reversed(state.made_folders):
+            with contextlib.suppress(OSError):  # it is gone, or holds other files by now
+                locate(folder, name).rmdir()
         os.unlink(folder / record.FILE_NAME)
         return notes
 
 
 def changed_files(folder: Path, state: Record) -> list[str]:
     """The installed files that have since been replaced or deleted."""
-    return [name for name, entry in state.files.items() if not _is_ours(folder / name, entry)]
+    return [name for name, entry in state.files.items() if not _is_ours(locate(folder, name), entry)]
 
 
 def _set_overrides(folder: Path, state: Record, registry: Registry, now: Mapping[str, str | None]) -> None:
@@ -101,24 +105,37 @@ def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def _path_for(folder: Path, state: Record, name: str) -> Path:
-    """Keeps the spelling already in use: beside NVCUDA.DLL, a second file would load only sometimes."""
+def _spelling(folder: Path, state: Record, name: str) -> str:
+    """Keeps the one already in use: beside NVCUDA.DLL, a second file would load only sometimes."""
     recorded = next((known for known in state.files if known.lower() == name.lower()), name)
-    path = files.any_case(folder, *name.split("/"))
+    root, rest = record.split(folder, recorded)
+    path = files.any_case(root, *rest.split("/"))
     if path.is_dir() and not path.is_symlink():
         raise SetupError(f"{path} is a folder; move it out of the way")
-    return path if os.path.lexists(path) else folder / recorded
+    if blocking := [parent for parent in path.parents if os.path.lexists(parent) and not parent.is_dir()]:
+        raise SetupError(f"{blocking[0]} is not a folder; move it out of the way")
+    return recorded.removesuffix(rest) + str(path.relative_to(root))
 
 
-def _put(folder: Path, state: Record, path: Path, content: bytes) -> list[str]:
-    entry = state.files.setdefault(str(path.relative_to(folder)), InstalledFile())
+def _make_folders(folder: Path, state: Record, name: str) -> None:
+    for parent in map(str, reversed(PurePosixPath(name).parents)):
+        if parent.startswith(record.DRIVE) and not locate(folder, parent).is_dir():
+            state.made_folders = list(dict.fromkeys([*state.made_folders, parent]))
+            record.save(folder, state)
+            locate(folder, parent).mkdir()
+
+
+def _put(folder: Path, state: Record, name: str, content: bytes) -> list[str]:
+    _make_folders(folder, state, name)
+    path, entry = locate(folder, name), state.files.setdefault(name, InstalledFile())
     notes = []
     if os.path.lexists(path) and not _is_ours(path, entry):
-        backup = _free_backup_name(folder, path.name)
-        entry.backups = [name for name in entry.backups if name != backup] + [backup]
+        # Another folder of the drive may be on another disk.
+        backup = _free_backup_name(folder, name if name.startswith(record.DRIVE) else path.name)
+        entry.backups = [earlier for earlier in entry.backups if earlier != backup] + [backup]
         record.save(folder, state)
-        os.rename(path, folder / backup)
-        notes.append(f"Kept the earlier {path.name} as {folder / backup}.")
+        os.rename(path, locate(folder, backup))
+        notes.append(f"Kept the earlier {path.name} as {locate(folder, backup)}.")
     # Either the old or the new content may be found after an interruption.
     entry.sha256 = sorted({*entry.sha256, _digest(content)})
     record.save(folder, state)
@@ -129,11 +146,11 @@ def _put(folder: Path, state: Record, path: Path, content: bytes) -> list[str]:
 
 def _free_backup_name(folder: Path, name: str) -> str:
     names = (f"{name}{BACKUP_SUFFIX}.{number}" for number in itertools.count(1))
-    return next(backup for backup in names if not os.path.lexists(folder / backup))
+    return next(backup for backup in names if not os.path.lexists(locate(folder, backup)))
 
 
 def _take_out(folder: Path, state: Record, name: str) -> list[str]:
-    path, entry = folder / name, state.files[name]
+    path, entry = locate(folder, name), state.files[name]
     files.discard_unfinished(path.parent)
     if _is_ours(path, entry):
         os.unlink(path)
@@ -142,7 +159,7 @@ def _take_out(folder: Path, state: Record, name: str) -> list[str]:
     record.save(folder, state)
 
     notes = []
-    backups = [folder / backup for backup in entry.backups if os.path.lexists(folder / backup)]
+    backups = [found for backup in entry.backups if os.path.lexists(found := locate(folder, backup))]
     if os.path.lexists(path):
         notes.append(f"Left {path} alone, since it is not the file that was installed.")
     elif backups:

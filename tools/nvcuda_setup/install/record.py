@@ -13,6 +13,8 @@ from ..base.errors import SetupError
 
 FORMAT = 2
 FILE_NAME = "wine-nvcuda.json"
+# Starts a name that is relative to the prefix's drive, and not to system32.
+DRIVE = "C:/"
 
 T = TypeVar("T")
 
@@ -30,6 +32,16 @@ class Record:
     files: dict[str, InstalledFile] = field(default_factory=dict)
     earlier_overrides: dict[str, str | None] = field(default_factory=dict)
     made_overrides_key: bool = False
+    made_folders: list[str] = field(default_factory=list)
+
+
+def split(folder: Path, name: str) -> tuple[Path, str]:
+    """The folder that a recorded name is relative to, and its path from there."""
+    return (folder.parent.parent, name.removeprefix(DRIVE)) if name.startswith(DRIVE) else (folder, name)
+
+
+def locate(folder: Path, name: str) -> Path:
+    return Path(*split(folder, name))
 
 
 def save(folder: Path, record: Record) -> None:
@@ -75,6 +87,7 @@ def _parse(data: dict[str, Any]) -> Record:
     for dll, value in _typed(data["earlier_overrides"], dict).items():
         record.earlier_overrides[_dll_name(dll)] = None if value is None else _typed(value, str)
     record.made_overrides_key = _typed(data["made_overrides_key"], bool)
+    record.made_folders = [_inside(name) for name in _typed(data.get("made_folders", []), list)]
     return record
 
 

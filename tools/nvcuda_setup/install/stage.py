@@ -9,6 +9,8 @@ from ..base.errors import SetupError
 
 UNIX_LIBRARY = "x86_64-unix/nvcuda.so"
 DOCTOR_PROGRAM = "nvcuda-doctor.exe"
+# Where programs look besides system32.
+FURTHER_COPIES = {"nvml.dll": "C:/Program Files/NVIDIA Corporation/NVSMI/nvml.dll"}
 
 
 @dataclass(frozen=True)
@@ -25,9 +27,10 @@ class Stage:
         return self.read("DLLS").decode(errors="replace").split()
 
     def for_prefix(self) -> dict[str, bytes]:
-        """By name in system32. The unix library is first, so that no DLL is ever there without it."""
+        """By name in the record. The unix library is first, so that no DLL is ever there without it."""
         names = [UNIX_LIBRARY, *(f"native/{dll}.dll" for dll in self.dlls)]
-        return {Path(name).name: self.read(name) for name in names}
+        contents = {Path(name).name: self.read(name) for name in names}
+        return contents | {copy: contents[name] for name, copy in FURTHER_COPIES.items() if name in contents}
 
     def for_wine_build(self) -> dict[str, bytes]:
         """By path in the build's folder of libraries."""
