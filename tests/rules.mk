@@ -6,7 +6,7 @@ NETTLE = -l:libnettle.a
 
 # The arguments are a folder under obj/, the compile command and the system.
 define test_objects
-obj/$1/%.o: $$(srcdir)/%.c | $$(GENERATED)
+obj/$1/%.o: $$(srcdir)/%.c
 	@mkdir -p $$(@D)
 	$$($2) $$(TEST_INCLUDE) -c $$< -o $$@
 
@@ -25,4 +25,4 @@ $(eval $(call test_objects,windows,COMPILE_PE,windows))
 LINK_LINUX_TEST = mkdir -p $(@D) && $(CC) -pthread $^ $(LDFLAGS) -Wl,-z,lazy -ldl -o $@
 LINK_WINDOWS_TEST = mkdir -p $(@D) && $(PE_CC) -Wl,--no-insert-timestamp $^ -o $@
 
-include $(srcdir)/dlls/nvcuda/tests/rules.mk
+include $(DLLS:%=$(srcdir)/dlls/%/tests/rules.mk)

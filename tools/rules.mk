@@ -20,7 +20,7 @@ stage/VERSION: Makefile
 	@mkdir -p $(@D)
 	echo $(VERSION) >$@
 
-stage/DLLS: Makefile $(wildcard $(srcdir)/dlls/*/rules.mk)
+stage/DLLS: Makefile
 	@mkdir -p $(@D)
 	printf '%s\n' $(DLLS) >$@
 

@@ -4,7 +4,12 @@
 #ifndef NVCUDA_PRIVATE_TABLES_H
 #define NVCUDA_PRIVATE_TABLES_H
 
+#include <string.h>
+
 #include "nvcuda/cuda_api.h"
+
+#define IS_TABLE(uuid, which) (memcmp(uuid, &(CUuuid)which, sizeof(CUuuid)) == 0)
+#define IS_SLOT(slot, which, number) ((slot)->index == (number) && IS_TABLE((slot)->table, which))
 
 /* Each initializes a CUuuid. */
 #define TABLE_RUNTIME                                                                                        \

@@ -4,7 +4,7 @@
 #define NVCUDA_BENCH_BARE_CALL_H
 
 #ifdef _WIN32
-#include "unixlib.h"
+#include "calls.h"
 
 static int32_t (*dispatcher)(void *table, unsigned int code, void *args);
 static void *unix_table;

@@ -2,7 +2,8 @@
 BENCH_PROGRAMS = $(addprefix testbin/,bench bench.exe startup startup.exe)
 TEST_PROGRAMS += $(BENCH_PROGRAMS)
 
-obj/windows/tests/bench/bench.o: TEST_INCLUDE += $(DLL_INCLUDE)
+obj/windows/tests/bench/bench.o: TEST_INCLUDE += -I$(BRIDGE_DIR) -Iobj/generated/nvcuda
+obj/windows/tests/bench/bench.o: | obj/generated/nvcuda/calls.h
 
 testbin/bench: $(addprefix obj/linux/,tests/bench/bench.o $(TEST_SUPPORT)) testbin/driver/libcuda.so.1
 	$(LINK_LINUX_TEST)

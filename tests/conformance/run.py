@@ -15,7 +15,6 @@ from harness.judge import differences, judge
 from harness.report import Outcome
 from harness.runner import Case, Hosts, run_suite, suite_options
 
-PROGRAM = "testbin/nvcuda_test"
 RECORDING = Path(__file__).parent.parent / "driver/recording"
 RECORDED_VERSION = 13000
 UNRECORDED = "own "  # as in common.h
@@ -45,8 +44,8 @@ class Driver:
         return {**settings, "TEST_DRIVER_VERSION": str(self.version)} if self.version else settings
 
 
-def list_subtests(host: Linux, build: Path) -> list[str]:
-    return host.run(build / PROGRAM, "--list", env=Driver(build).env).stdout.split()[3:]
+def list_subtests(host: Linux, program: Path) -> list[str]:
+    return host.run(program, "--list", env=Driver(program.parents[1]).env).stdout.split()[3:]
 
 
 def unlike_recording(subtest: str, run: Run) -> list[str]:
@@ -57,9 +56,9 @@ def unlike_recording(subtest: str, run: Run) -> list[str]:
 
 
 @cache
-def run_twin(driver: Driver, subtest: str, record: Path | None) -> tuple[Run, Outcome]:
+def run_twin(driver: Driver, program: Path, subtest: str, record: Path | None) -> tuple[Run, Outcome]:
     """It never touches the product, so it can fail a case but counts as no pass."""
-    run = Linux().run(driver.build / PROGRAM, subtest, env=driver.env)
+    run = Linux().run(program, subtest, env=driver.env)
     outcome = judge("Linux", run)
     if driver.version == RECORDED_VERSION:
         outcome.problems += (
@@ -74,17 +73,22 @@ def run_twin(driver: Driver, subtest: str, record: Path | None) -> tuple[Run, Ou
     return run, Outcome(outcome.problems, log=outcome.log) if outcome.problems else Outcome()
 
 
-def compare(hosts: Hosts, driver: Driver, subtest: str, aid: str | None, record: Path | None) -> Outcome:
-    twin, twins_problems = run_twin(driver, subtest, record)
+def compare(
+    hosts: Hosts, driver: Driver, program: Path, subtest: str, aid: str | None, record: Path | None
+) -> Outcome:
+    twin, twins_problems = run_twin(driver, program, subtest, record)
     limited = ("sh", "-c", f'ulimit {ULIMITS[subtest]} && exec "$@"', "sh") if subtest in ULIMITS else ()
     with aid_settings(aid) as settings:
-        run = hosts.wine.run(hosts.build / PROGRAM, subtest, env={**driver.env, **settings}, launcher=limited)
+        run = hosts.wine.run(program, subtest, env={**driver.env, **settings}, launcher=limited)
     unlike_twin = Outcome(differences(twin.observations, run.observations))
     return twins_problems + judge(hosts.wine.name, run) + unlike_twin
 
 
 def list_cases(args: argparse.Namespace, hosts: Hosts) -> Iterator[Case]:
-    subtests = list_subtests(hosts.linux, hosts.build)
+    programs = [
+        hosts.build / f"testbin/{dll}_test" for dll in (hosts.build / "stage/DLLS").read_text().split()
+    ]
+    subtests = {name: program for program in programs for name in list_subtests(hosts.linux, program)}
     rounds: list[tuple[Driver, str | None]] = []
     usual = Driver(hosts.build, real=True)
     if hosts.on_test_driver:
@@ -93,7 +97,11 @@ def list_cases(args: argparse.Namespace, hosts: Hosts) -> Iterator[Case]:
     for driver, aid in [*rounds, *((usual, aid) for aid in (None, *args.aids))]:
         detail = f"{driver}, with the aid {aid}" if aid else str(driver)
         for subtest in subtests if driver.real or driver.version else NEWER_SUBTESTS:
-            yield Case(subtest, partial(compare, hosts, driver, subtest, aid, args.record), detail)
+            if driver.version in OLD_VERSIONS and subtests[subtest] != programs[0]:
+                continue  # only libcuda has old builds
+            yield Case(
+                subtest, partial(compare, hosts, driver, subtests[subtest], subtest, aid, args.record), detail
+            )
 
 
 if __name__ == "__main__":

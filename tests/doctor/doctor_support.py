@@ -1,7 +1,5 @@
-"""Runs the staged nvcuda-setup, and changes a prefix for the length of a test."""
+"""Runs the staged nvcuda-setup's doctor."""
 
-import contextlib
-import os
 import shutil
 import subprocess
 import sys
@@ -38,19 +36,3 @@ def assert_problem(done, cause, fix):
     assert [cause in line for line in lines_of(done, "Problem:")] == [True], done.stdout
     assert fix in lines_of(done, "Fix:")[0]
     assert lines_of(done, "Verdict:") == ["1 problem found."]
-
-
-@contextlib.contextmanager
-def replaced(path, content):
-    """Gives the file that content, or removes it for None."""
-    kept = path.with_name(f"{path.name}.kept")
-    if path.exists():
-        os.rename(path, kept)
-    try:
-        if content is not None:
-            path.write_bytes(content)
-        yield
-    finally:
-        path.unlink(missing_ok=True)
-        if kept.exists():
-            os.rename(kept, path)

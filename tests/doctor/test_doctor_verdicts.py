@@ -8,7 +8,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from doctor_support import assert_problem, lines_of, replaced, run_doctor, run_setup, stand_in_driver
+from doctor_support import assert_problem, lines_of, run_doctor, run_setup, stand_in_driver
+from harness.files import replaced
 
 HEALTHY = ["CUDA works in this prefix."]
 
@@ -46,6 +47,7 @@ def test_healthy_on_a_gpu(build, installed):
     assert (done.returncode, lines_of(done, "Verdict:")) == (0, HEALTHY), done.stdout + done.stderr
     assert lines_of(done, "GPU 0")[0].endswith("an allocation and a kernel work")
     assert re.fullmatch(r"/.*/libcuda\.so\.([\d.]+): driver \1", lines_of(done, "libcuda")[0])
+    assert all(check.startswith("works") for check in lines_of(done, "  check"))
 
 
 @pytest.mark.parametrize(
@@ -92,6 +94,41 @@ def test_healthy_names_what_loaded_and_what_lost(doctor, build, installed, drive
     assert lines_of(done, "GPU 1") == ["Stand-in 1, sm_86, 6144 MiB: an allocation and a kernel work"]
     assert "Note: nvcudart_hybrid64.dll is missing" in done.stdout
     assert "Note: 32-bit programs are not supported" in done.stdout
+
+
+@pytest.fixture
+def nvml_doctor(doctor, build, driver):
+    if "nvml" not in (build / "stage/DLLS").read_text().split():
+        pytest.skip("nvml.dll was not built, for lack of nvml.h")
+    shutil.copy(build / "testbin/driver/libnvidia-ml.so.1", driver)
+    return doctor
+
+
+def test_nvml_is_listed(nvml_doctor, installed):
+    done = nvml_doctor()
+    assert lines_of(done, "nvml.dll")[0].startswith(f"{installed.system32}/nvml.dll: wine-nvcuda")
+    assert lines_of(done, "  check") == ["works: driver 580.0.1, 1 GPU"]
+    assert "Note: nvml.dll" not in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("spoiled", "cause"),
+    [
+        ("library", "cannot load libnvidia-ml.so.1"),
+        ("driver", "NVML gave error 9, Driver Not Loaded"),
+        ("override", "WINEDLLOVERRIDES has nvml=; take nvml out"),
+        ("dll", "nvml.dll is another project's, and does not work"),
+    ],
+)
+def test_a_broken_nvml_is_a_note_with_its_cause(nvml_doctor, installed, driver, other_dll, spoiled, cause):
+    settings = {"driver": {"TEST_DRIVER_NO_NVML": 1}, "override": {"WINEDLLOVERRIDES": "nvml="}}
+    if spoiled == "library":
+        (driver / "libnvidia-ml.so.1").write_text("short")
+    dll = installed.system32 / "nvml.dll"
+    with replaced(dll, other_dll if spoiled == "dll" else dll.read_bytes()):
+        done = nvml_doctor(**settings.get(spoiled, {}))
+    assert (done.returncode, lines_of(done, "  check")) == (0, ["does not work"])
+    assert any(cause in note for note in lines_of(done, "Note:")), done.stdout
 
 
 def test_no_pinned_limit_and_the_cuda_13_dll(doctor, installed, other_dll):

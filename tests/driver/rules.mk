@@ -1,11 +1,11 @@
 # The test driver, and builds of it with only the symbols of CUDA 10.0 and 11.4.
 
 DRIVER_OBJECTS = $(patsubst $(srcdir)/%.c,obj/linux/%.o,$(wildcard $(srcdir)/tests/driver/*.c)) \
-    obj/linux/tests/harness/handshake_reference.o obj/linux/generated/driver_defaults.o obj/linux/generated/export_list.o
+    obj/linux/tests/harness/handshake_reference.o $(addprefix obj/linux/generated/nvcuda/,driver_defaults.o export_list.o)
 TEST_PROGRAMS += $(foreach name,driver driver-10000 driver-11040,testbin/$(name)/libcuda.so.1)
 
-obj/linux/generated/driver_defaults.o: TEST_INCLUDE += -I$(srcdir)/tests/driver
+$(foreach version,10000 11040,obj/generated/nvcuda/driver-$(version).map): obj/generated/stamp ;
 
-testbin/%/libcuda.so.1: obj/generated/%.map $(DRIVER_OBJECTS)
+testbin/%/libcuda.so.1: obj/generated/nvcuda/%.map $(DRIVER_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) -shared -pthread -Wl,-soname,libcuda.so.1,-Bsymbolic,--version-script=$< $(DRIVER_OBJECTS) $(LDFLAGS) $(NETTLE) -ldl -o $@

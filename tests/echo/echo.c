@@ -4,7 +4,7 @@
 
 #include "echo.h"
 
-void check_echo(const char *name, int index, CUresult result)
+void check_echo(const char *name, int index, int result)
 {
     if (result >= ECHO_WRONG_ARGUMENT(0))
         ok(0, "%s: argument %d changed on the way\n", name, result - ECHO_WRONG_ARGUMENT(0));
@@ -13,12 +13,14 @@ void check_echo(const char *name, int index, CUresult result)
            ECHO_INTACT(index));
 }
 
+void check_result(const char *name, bool is_intact)
+{
+    ok(is_intact, "%s: the result changed on the way\n", name);
+}
+
 START_TEST(echo)
 {
-    void *nvcuda = load_driver();
-
-    ok(nvcuda != NULL, "cannot load nvcuda.dll: error %lu\n", GetLastError());
-    if (nvcuda) call_every_forwarded_export();
+    call_every_forwarded_function(open_library(echo_dll));
 }
 
 const struct test winetest_testlist[] = {{"echo", func_echo}, {NULL, NULL}};

@@ -3,7 +3,7 @@
 #include <assert.h>
 #include <string.h>
 
-#include "aids/image.h"
+#include "inspect/image.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -6,24 +6,25 @@ import sys
 from pathlib import Path
 
 import pytest
-from generator import parse, policy
+from generator import description, library
 from generator.model import GenerationError
 from generator.policy import Action
 
-PREAMBLE = "#include <stdlib.h>\ntypedef enum { CUDA_SUCCESS } CUresult;\n"
+PREAMBLE = "#include <stdlib.h>\ntypedef enum { CUDA_SUCCESS, FAILED } CUresult;\n"
+KEYS = {"soname": "libnew.so", "reached_by": "exports", "status": "CUresult", "text": "name", "roles": "own"}
 
 
 @pytest.fixture
 def generate(tmp_path):
-    def run(declarations, rules="", versions=None):
-        names = re.findall(r"CUresult (cu\w+)\(", declarations)
-        dated = "".join(
-            f"typedef int PFN_{name};" for name in versions or [f"{name}_v1000" for name in names]
-        )
-        (tmp_path / "api.h").write_text(PREAMBLE + declarations + dated)
-        (tmp_path / "api.policy").write_text(rules)
-        api = parse.read_api(["cc", "-E"], tmp_path / "api.h")
-        return api, {e.name: e for e in policy.apply(policy.read(tmp_path / "api.policy"), api.functions)}
+    """Keywords change the description; None removes a key."""
+
+    def run(declarations, rules="", error="FAILED", **keys):
+        (tmp_path / "api.h").write_text(PREAMBLE + declarations)
+        keys = {"header": tmp_path / "api.h", **KEYS, **keys}
+        lines = ["[library]", *(f"{key} = {value}" for key, value in keys.items() if value), "[errors]"]
+        lines += (f"{key} = {error}" for key in description.ERRORS)
+        (tmp_path / "api.policy").write_text("\n".join([*lines, rules]))
+        return {export.name: export for export in library.read(tmp_path, ["cc", "-E"]).exports}
 
     return run
 
@@ -57,13 +58,13 @@ def rule(action, names, title="rule"):
 )
 def test_a_hazard_needs_a_rule(generate, types, parameter, hazard):
     header = f"{types} CUresult cuNew({parameter});"
-    with pytest.raises(GenerationError, match=re.escape(f"cuNew reaches {hazard}")):
+    with pytest.raises(GenerationError, match=re.escape(f"cuNew: it reaches {hazard}")):
         generate(header)
-    assert generate(header, rule("wrap", "cuNew"))[1]["cuNew"].is_hand_written
+    assert generate(header, rule("wrap", "cuNew"))["cuNew"].body == "wrap_cuNew"
 
 
 def test_a_plain_function_needs_none(generate):
-    _, exports = generate("CUresult cuNew(size_t size, const char *name, struct opaque **handle);")
+    exports = generate("CUresult cuNew(size_t size, const char *name, struct opaque **handle);")
     assert exports["cuNew"].rule.action is Action.FORWARD
     assert [p.type.size for p in exports["cuNew"].function.parameters] == [8, 8, 8]
 
@@ -75,7 +76,7 @@ def test_a_plain_function_needs_none(generate):
         (rule("wrap", "cuNew") + rule("refuse", "cuN*", "other"), "cuNew has two rules"),
         (rule("undeclared", "cuNew"), "the headers declare cuNew"),
         (rule("guess", "cuNew"), "needs a known action"),
-        ("[rule]\naction = wrap\nnames = cuNew\n", "a reason"),
+        ("[rule]\naction = wrap\nnames = cuNew\n", "needs reason"),
     ],
 )
 def test_a_wrong_rule_stops_generation(generate, rules, message):
@@ -83,31 +84,97 @@ def test_a_wrong_rule_stops_generation(generate, rules, message):
         generate("CUresult cuNew(void);", rules)
 
 
-def test_variants_get_their_versions_and_share_what_they_can(generate):
-    header = "CUresult cuA_v2(size_t n); CUresult cuA(int n); CUresult cuA_v2_ptsz(size_t n);"
-    _, exports = generate(header, rule("wrap", "cuA"), ["cuA_v3020", "cuA_v7000_ptsz", "cuA_v2000"])
-    found = {name: (e.function.since, e.leader.name, e.is_hand_written) for name, e in exports.items()}
-    assert found == {
-        "cuA": (2000, "cuA", True),
-        "cuA_v2": (3020, "cuA_v2", True),
-        "cuA_v2_ptsz": (7000, "cuA_v2", True),
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"soname": None}, "[library] needs soname"),
+        ({"reached_by": "magic"}, "needs reached_by, one of exports, numbers, table"),
+        ({"reached_by": "table"}, "[library] needs table"),
+        ({"reached_by": "table", "table": "CUresult"}, "the headers have no record CUresult"),
+        ({"reached_by": "numbers", "entry": "find", "numbers": "ID_(.*)"}, "no constant matches"),
+        ({"so_name": "typo"}, "[library] cannot have so_name"),
+        ({"status": "signed_status"}, "a negative signed_status"),
+        ({"error": "UNHEARD_OF"}, "UNHEARD_OF is no CUresult"),
+        ({"start": "cuGone"}, "cuGone matches nothing"),
+    ],
+)
+def test_a_wrong_description_stops_generation(generate, keys, message):
+    with pytest.raises(GenerationError, match=re.escape(message)):
+        generate("typedef enum { BAD = -1 } signed_status; CUresult cuNew(void);", **keys)
+
+
+@pytest.mark.parametrize(
+    ("names", "message"),
+    [
+        ("cuNew(path=file)", "cuNew has no parameter file"),
+        ("cuNew(file=where)", "there is no role file"),
+        ("cuNew(path=n)", "path=n must be a string"),
+        ("cuNew(longs=p)", "longs=p must be a pointer to a long"),
+        ("cuNew(own=p.pid)", "p points to no struct with a member pid"),
+        ("cuNew(path=where own=where)", "where of cuNew has two roles"),
+        ("cuNew(path=where)", "it reaches a function pointer (f)"),
+        ("cuNew(path=where own=f)", "it reaches a function pointer (f)"),
+        ("cuNew(path=where callback=f)", "so it needs a wrapper"),
+        ("cuNew(path=where callback=f to_pin=p)", "it needs size= too"),
+        ("cuNew(where)", "has where in place of ROLE=PARAMETER"),
+        ("cuNew(path=where", "has a stray ("),
+    ],
+)
+def test_a_conversion_must_fit_and_cover_its_arguments(generate, names, message):
+    header = "typedef void (*fn)(void); CUresult cuNew(const char *where, fn f, void *p, int n);"
+    with pytest.raises(GenerationError, match=re.escape(message)):
+        generate(header, rule("convert", names))
+
+
+def test_a_label_covers_a_family_and_excuses_no_hazard(generate):
+    header = "CUresult cuA(int n); CUresult cuB(void);"
+    exports = generate(header, rule("label", "cu*(own=n)"))
+    assert [len(export.roles) for export in exports.values()] == [1, 0]
+    with pytest.raises(GenerationError, match="cuB has no parameter n"):
+        generate(header, rule("wrap", "cu*(own=n)"))
+    with pytest.raises(GenerationError, match="it reaches a path"):
+        generate("CUresult cuA(const char *where);", rule("label", "cuA(path=where)"))
+
+
+def test_converting_a_struct_does_not_excuse_what_else_it_holds(generate):
+    for member, hazard in (
+        ("long *more", "a long"),
+        ("union { long a; int b; } u", "a long"),
+        ("char *s", "a path"),
+    ):
+        with pytest.raises(GenerationError, match=f"it reaches {hazard}"):
+            generate(
+                f"struct a {{ long n; {member}; }}; CUresult cuA(struct a *a);",
+                rule("convert", "cuA(longs=a)"),
+            )
+
+
+def test_a_result_can_be_a_hazard(generate):
+    with pytest.raises(GenerationError, match=re.escape("it reaches a function pointer (returned)")):
+        generate("typedef void (*fn)(void); fn cuA(void);")
+
+
+def test_variants_get_their_versions_and_share_what_they_can(generate, tmp_path):
+    def dated(*versions):
+        header = "CUresult cuA_v2(size_t n); CUresult cuA(int n); CUresult cuA_v2_ptsz(size_t n);"
+        header += "".join(f"typedef int PFN_cuA_v{version};" for version in versions)
+        return generate(header, rule("wrap", "cuA"), dated_by=tmp_path / "api.h")
+
+    assert {name: (e.function.since, e.body) for name, e in dated(3020, "7000_ptsz", 2000).items()} == {
+        "cuA": (2000, "wrap_cuA"),
+        "cuA_v2": (3020, "wrap_cuA_v2"),
+        "cuA_v2_ptsz": (7000, "wrap_cuA_v2"),
     }
-    with pytest.raises(GenerationError, match="cannot pair"):
-        generate(header, versions=["cuA_v2000", "cuA_v7000_ptsz"])
-
-
-def test_an_api_needs_no_version_typedefs(tmp_path):
-    (tmp_path / "api.h").write_text("#include <stddef.h>\n#include <stdint.h>\nint nvOpen(uint32_t flags);")
-    [function] = parse.read_api(["cc", "-E"], tmp_path / "api.h").functions
-    assert (function.name, function.since) == ("nvOpen", 0)
+    for too_few in ((2000, "7000_ptsz"), ()):
+        with pytest.raises(GenerationError, match="cannot pair"):
+            dated(*too_few)
 
 
 def test_a_rule_that_changes_the_unix_side_changes_the_interface(generate, tmp_path):
     def interface(rules):
         generate("CUresult cuThing(int a);", rules)
-        files = ["--header", "api.h", "--policy", "api.policy", "--protocol", "api.h", "--output", "out"]
-        command = [sys.executable, Path(policy.__file__).parents[1] / "make_nvcuda", "--cpp", "cc -E"]
-        subprocess.run([*command, "--version", "1.0.0", *files], cwd=tmp_path, check=True)
-        return (tmp_path / "out/interface.h").read_text()
+        command = [sys.executable, Path(library.__file__).parents[1] / "make_nvcuda", "--cpp", "cc -E"]
+        subprocess.run([*command, "--version", "1.0.0", "--output", tmp_path / "out", tmp_path], check=True)
+        return (tmp_path / "out/identity.c").read_text()
 
     assert interface("") == interface("") != interface(rule("refuse", "cuThing"))

@@ -21,15 +21,15 @@ def header(tmp_path):
 
 def read(header, text):
     header.write_text(f"#include <stddef.h>\n{text}")
-    return parse.read_api([*LINUX, "-E"], header)
+    return parse.read_api([*LINUX, "-E"], str(header))
 
 
 def compile_to_assembly(compiler, source):
     return subprocess.run([*compiler, "-S", "-o-", "-xc", "-"], input=source, text=True, capture_output=True)
 
 
-def failed_assertions(compiler, header, api):
-    source = emit_layout.assertions(api).replace("nvcuda/cuda_api.h", str(header))
+def failed_assertions(compiler, header, api, **rules):
+    source = emit_layout.assertions(str(header), api, **rules)
     errors = re.findall(r"error: (.*)", compile_to_assembly(compiler, source).stderr)
     assert all("layout of" in error for error in errors), errors
     return errors
@@ -56,6 +56,22 @@ def test_every_type_is_checked_however_it_is_named(header, shape, member, differ
     api = read(header, shape.replace("MEMBER", member))
     assert not failed_assertions(WINDOWS, header, api)
     assert bool(failed_assertions(LINUX, header, api)) == differs
+
+
+@pytest.mark.parametrize(
+    ("shape", "rule", "stops"),
+    [
+        ("typedef struct { long a; struct { long b; } c[2]; } T;", "converted", False),
+        ("typedef struct { long a; wchar_t b[2]; } T;", "converted", True),
+        ("typedef struct { long a; } T; struct holder { T inner; int b; };", "converted", True),
+        ("typedef union { long a; double b; } T; struct holder { T inner; int b; };", "accepted", False),
+        ("typedef union { long a; int b; } T;", "accepted", True),
+    ],
+)
+def test_a_rule_excuses_only_the_longs_of_its_own_type(header, shape, rule, stops):
+    api = read(header, shape)
+    assert not failed_assertions(WINDOWS, header, api, **{rule: [api.types["T"]]})
+    assert bool(failed_assertions(LINUX, header, api, **{rule: [api.types["T"]]})) == stops
 
 
 @pytest.mark.parametrize(

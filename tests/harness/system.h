@@ -27,6 +27,7 @@ uintptr_t current_thread(void);
 /* The lowest address that this thread or fiber can use. */
 char *stack_end(void);
 
+unsigned int current_process(void);
 /* Starts this program again. The arguments hold no blanks, and end with NULL. */
 intptr_t start_self(const char *const *arguments);
 /* Returns the exit status, which is negative after kill_self(). */

@@ -132,6 +132,11 @@ char *stack_end(void)
     return end;
 }
 
+unsigned int current_process(void)
+{
+    return getpid();
+}
+
 intptr_t start_self(const char *const *arguments)
 {
     const char *argv[16] = {program_invocation_name};

@@ -120,6 +120,11 @@ char *stack_end(void)
     return (char *)stack.AllocationBase + guard_pages;
 }
 
+unsigned int current_process(void)
+{
+    return GetCurrentProcessId();
+}
+
 intptr_t start_self(const char *const *arguments)
 {
     STARTUPINFOA startup = {.cb = sizeof(startup)};

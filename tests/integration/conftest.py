@@ -77,6 +77,11 @@ def cudart_13():
 
 
 @pytest.fixture
+def nvml_import_library():
+    return fetched("headers/nvidia/cu13/lib/x64/nvml.lib")
+
+
+@pytest.fixture
 def small_disk(tmp_path):
     """A folder with room for one page."""
     if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=4k", "small", tmp_path]).returncode:

@@ -1,7 +1,7 @@
 TEST_PROGRAMS += testbin/probe.exe testbin/faults.exe testbin/importer.dll testbin/hybrid/nvcudart_hybrid64.dll
 
 testbin/probe.exe testbin/faults.exe: testbin/%.exe: \
-    $(addprefix obj/windows/,tests/integration/%.o generated/export_list.o $(TEST_SUPPORT)) obj/pe/libnvcuda.a
+    $(addprefix obj/windows/,tests/integration/%.o generated/nvcuda/export_list.o $(TEST_SUPPORT)) obj/pe/libnvcuda.a
 	$(LINK_WINDOWS_TEST)
 
 testbin/importer.dll: obj/windows/tests/integration/importer.o obj/pe/libnvcuda.a
@@ -9,3 +9,10 @@ testbin/importer.dll: obj/windows/tests/integration/importer.o obj/pe/libnvcuda.
 
 testbin/hybrid/nvcudart_hybrid64.dll: obj/windows/tests/integration/hybrid.o
 	$(LINK_WINDOWS_TEST) -shared
+
+ifneq ($(filter nvml,$(DLLS)),)
+TEST_PROGRAMS += testbin/nvml_probe.exe
+
+testbin/nvml_probe.exe: $(addprefix obj/windows/,tests/integration/nvml.o $(TEST_SUPPORT)) obj/pe/libnvcuda.a
+	$(LINK_WINDOWS_TEST)
+endif

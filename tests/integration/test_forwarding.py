@@ -9,32 +9,38 @@ import pytest
 TESTS = Path(__file__).parents[1]
 
 
-def run_echo(installed, build, folder):
-    return installed.run(folder / "echo", "echo", env={"LD_LIBRARY_PATH": str(build / "testbin/echo")})
+def run_echo(installed, build, dll, folder=None):
+    own = build / "testbin/echo" / dll
+    return installed.run((folder or own) / "echo", "echo", env={"LD_LIBRARY_PATH": str(own)})
 
 
 def test_every_argument_arrives_whole(installed, build):
-    run = run_echo(installed, build, build / "testbin/echo")
-    assert run.status == 0, run
-    assert int(re.search(r"(\d+) tests executed", run.stdout)[1]) > 550
+    for dll in (build / "stage/DLLS").read_text().split():
+        run = run_echo(installed, build, dll)
+        assert run.status == 0, run
+        assert int(re.search(r"(\d+) tests executed", run.stdout)[1]) > {"nvcuda": 550, "nvml": 400}[dll]
 
 
 def test_one_narrowed_size_fails_it(installed, build, tmp_path):
-    for name in ("testbin/echo/echo.exe", "testbin/echo/narrowed/nvcuda.dll", "stage/x86_64-unix/nvcuda.so"):
+    for name in (
+        "testbin/echo/nvcuda/echo.exe",
+        "testbin/echo/narrowed/nvcuda.dll",
+        "stage/x86_64-unix/nvcuda.so",
+    ):
         shutil.copy(build / name, tmp_path)
-    run = run_echo(installed, build, tmp_path)
+    run = run_echo(installed, build, "nvcuda", tmp_path)
     assert run.status == 1
     assert "cuMemAlloc_v2: argument 1 changed on the way" in run.stdout
 
 
 @pytest.mark.test_driver
 def test_the_exports_are_the_released_ones(build):
-    exported = (build / "obj/generated/nvcuda.def").read_text().partition("EXPORTS")[2].split()
+    exported = (build / "obj/generated/nvcuda/exports.def").read_text().partition("EXPORTS")[2].split()
     assert exported == (TESTS / "exports.txt").read_text().split()
 
 
 @pytest.mark.test_driver
 def test_the_manual_lists_the_refusals_of_the_policy(build):
     assert (TESTS.parent / "docs/refusals.md").read_text() == (
-        build / "obj/generated/refusals.md"
+        build / "obj/generated/nvcuda/refusals.md"
     ).read_text()

@@ -70,7 +70,14 @@ def test_a_folder_that_would_be_misread_gets_a_message(probe, tmp_path, setting,
 
 
 @pytest.mark.test_driver
-@pytest.mark.parametrize(("setting", "locale"), [("~/données.log", "C.UTF-8"), ("{home}/données.log", "C")])
+@pytest.mark.parametrize("setting", ["~/données.log", "{home}/données.log"])
+@pytest.mark.parametrize("locale", ["C.UTF-8", "C"])
 def test_the_drivers_own_paths_may_have_a_tilde_or_accents(probe, tmp_path, setting, locale):
     probe("calls", HOME=tmp_path, CUDA_LOG_FILE=setting.format(home=tmp_path), LC_ALL=locale)
     assert [path.name for path in tmp_path.iterdir()] == ["données.log"]
+
+
+def test_a_windows_path_that_the_locale_cannot_spell_is_named(probe, tmp_path):
+    run = probe("start", CUDA_LOG_FILE=f"Z:{tmp_path}/données.log", LC_ALL="C")
+    assert run.log and all("ignoring CUDA_LOG_FILE" in line and "LC_ALL=C.UTF-8" in line for line in run.log)
+    assert list(tmp_path.iterdir()) == []

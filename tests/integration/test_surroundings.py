@@ -1,26 +1,14 @@
 """Where the two files may be put, and what happens when something around them is wrong."""
 
-import contextlib
 import re
 import shutil
 import subprocess
 import sys
 
 import pytest
+from harness.files import replaced
 
 NO_DEVICE, NOT_INITIALIZED = "100", "3"
-
-
-@contextlib.contextmanager
-def replaced(path, content):
-    saved = path.with_name(f"{path.name}.saved")
-    path.rename(saved)
-    try:
-        if content:
-            path.write_bytes(content)
-        yield
-    finally:
-        saved.replace(path)
 
 
 def assert_no_driver(run, *words):

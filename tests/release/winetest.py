@@ -32,7 +32,7 @@ def list_cases(args: argparse.Namespace, hosts: Hosts) -> Iterator[Case]:
     if run.status:
         yield Case("winetest", partial(Outcome, ["winetest failed"], log=str(run)))
     report = args.report.read_text(errors="replace")
-    for subtest in list_subtests(hosts.wine, hosts.build):
+    for subtest in list_subtests(hosts.wine, hosts.build / "testbin/nvcuda_test"):
         yield Case(subtest, partial(judge_subtest, report, subtest))
 
 

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "unit.h"
-#include "unix/budget.h"
+#include "unix/pinned/budget.h"
 
 #define LIMIT (64 * MIB)
 #define RACERS 4

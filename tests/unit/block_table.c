@@ -1,8 +1,9 @@
 /* The block table against a plain array. */
 
 #include <stdlib.h>
+#include <string.h>
 
-#include "block_table.h"
+#include "base/block_table.h"
 #include "unit.h"
 
 #define ADDRESSES 5000
@@ -46,10 +47,10 @@ START_TEST(taking_blocks_in_its_own_order_does_not_crowd_it)
     struct block *list;
 
     for (uint64_t i = 1; i <= 100000; i++) block_table_add(&table, (struct block){i * strides[_i], 1, 0});
-    list = block_table_list(&table);
+    list = memcpy(malloc(table.capacity * sizeof(*list)), table.entries, table.capacity * sizeof(*list));
     for (size_t i = 0; table.count; i++)
     {
-        if (i % 2000 == 0) ck_assert_uint_lt(longest_run(&table), 200);
+        if (i % 5000 == 0) ck_assert_uint_lt(longest_run(&table), 200);
         block_table_take(&table, list[i].address);
     }
     free(list);

@@ -18,7 +18,7 @@ START_TEST(cuda_variables_follow_and_others_stay)
     setenv("CUDA_INJECTION64_PATH", "tool.so", 1);
     setenv("OTHER", "stays", 1);
     kept = getenv("CUDA_KEPT");
-    service_sync_environment(&(struct sync_environment_params){wanted});
+    service_sync_environment(&(struct sync_environment_params){"CUDA_", "CUDA_INJECTION", wanted});
     ck_assert(!getenv("CUDA_A") && !getenv("CUDA_ABC") && getenv("CUDA_KEPT") == kept);
     ck_assert_pstr_eq(getenv("CUDA_AB"), "new=er");
     ck_assert_pstr_eq(getenv("CUDA_EMPTY"), "");

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 
 #include "unit.h"
-#include "unix/budget.h"
+#include "unix/pinned/budget.h"
 
 #define RAM (128 * GIB)
 #define V1_MOUNTS "cgroup /cg/cpu cgroup rw,cpu 0 0\ncgroup /cg/memory cgroup rw,nosuid,memory 0 0\n"

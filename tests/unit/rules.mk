@@ -1,13 +1,13 @@
 # The Check tests under AddressSanitizer, and the queue's under ThreadSanitizer too.
 
-UNIT_SOURCES = $(wildcard $(srcdir)/tests/unit/*.c) $(addprefix $(DLL_DIR)/,block_table.c aids/image.c \
-    unix/account.c unix/budget_setting.c unix/environment.c unix/memory_limit.c unix/process_state.c \
-    unix/queue.c)
+UNIT_SOURCES = $(wildcard $(srcdir)/tests/unit/*.c) $(srcdir)/dlls/nvcuda/inspect/image.c \
+    $(addprefix $(BRIDGE_DIR)/,base/block_table.c unix/environment.c unix/queue.c) \
+    $(filter-out %/budget.c,$(wildcard $(BRIDGE_DIR)/unix/pinned/*.c))
 
-obj/unit/%: $(UNIT_SOURCES) $(wildcard $(DLL_DIR)/unix/*.h $(DLL_DIR)/*.h) | $(GENERATED)
+obj/unit/%: $(UNIT_SOURCES) $(wildcard $(addprefix $(BRIDGE_DIR)/,*.h */*.h */*/*.h))
 	@mkdir -p $(@D)
 	$(COMPILE_UNIX) -MF /dev/null -O1 -fsanitize=$(SANITIZERS_$*) -fno-sanitize-recover=all $(UNIX_INCLUDE) \
-	    $(UNIT_SOURCES) $$(pkg-config --cflags --libs check) -o $@
+	    -I$(srcdir)/dlls/nvcuda $(UNIT_SOURCES) $$(pkg-config --cflags --libs check) -o $@
 SANITIZERS_address = address,undefined
 SANITIZERS_thread = thread
 

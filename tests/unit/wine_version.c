@@ -1,6 +1,6 @@
 /* What each version of Wine is asked for. */
 
-#include "wine_version.h"
+#include "base/wine_version.h"
 #include "unit.h"
 
 START_TEST(loading_by_name_starts_with_11_2)

@@ -1,7 +1,7 @@
 /* nvcuda-doctor.exe: uses CUDA as any Windows program would, and prints what happens as KEY VALUE lines.
  * tools/nvcuda_setup/doctor/probe.py reads them, and draws the conclusions.
  *
- * Usage: nvcuda-doctor.exe check|count-all [TAG]. The tag lets the reader find this process; with one,
+ * Usage: nvcuda-doctor.exe check|count-all|nvml [TAG]. The tag lets the reader find this process; with one,
  * each "pause" line waits for a line of input, so that the reader can see what is mapped. */
 
 #include <fcntl.h>
@@ -124,7 +124,7 @@ static CUresult missing_function(void)
     return CUDA_ERROR_NOT_SUPPORTED;
 }
 
-static bool load_dll(void)
+static HMODULE load_named(const char *name)
 {
     char *(*get_unix_name)(const WCHAR *) = wine_function("kernel32.dll", "wine_get_unix_file_name");
     static WCHAR path[MAX_NT_PATH];
@@ -132,18 +132,25 @@ static bool load_dll(void)
     HMODULE dll;
 
     say("step LoadLibrary");
-    if (!(dll = LoadLibraryA("nvcuda.dll")))
+    if (!(dll = LoadLibraryA(name)))
     {
         say("dll-error %lu", GetLastError());
         pause_for_reader();
-        return false;
+        return NULL;
     }
     GetModuleFileNameW(dll, path, MAX_NT_PATH);
     unix_path = get_unix_name ? get_unix_name(path) : NULL;
-    say("dll %s", unix_path ? unix_path : "nvcuda.dll");
+    say("dll %s", unix_path ? unix_path : name);
     HeapFree(GetProcessHeap(), 0, unix_path);
     pause_for_reader();
+    return dll;
+}
 
+static bool load_dll(void)
+{
+    HMODULE dll = load_named("nvcuda.dll");
+
+    if (!dll) return false;
 #define LOAD(name) p##name = (void *)GetProcAddress(dll, #name) ?: (void *)missing_function;
     DRIVER_FUNCTIONS(LOAD)
     if (GetProcAddress(dll, "cuInit")) return true;
@@ -220,6 +227,30 @@ static void check_hybrid_runtime(void)
     say("hybrid-error %lu", library && GetProcAddress(library, "__cudaGetProcAddress") ? 0 : GetLastError());
 }
 
+/* A line that starts with "works" or "fails" is the verdict. */
+static void check_nvml(void)
+{
+    int (*start)(void), (*get_version)(char *, unsigned int), (*get_count)(unsigned int *), result;
+    const char *(*describe)(int);
+    unsigned int count;
+    char version[96];
+    HMODULE dll;
+
+    if (!(dll = load_named("nvml.dll"))) return;
+    start = (void *)GetProcAddress(dll, "nvmlInit_v2");
+    get_version = (void *)GetProcAddress(dll, "nvmlSystemGetDriverVersion");
+    get_count = (void *)GetProcAddress(dll, "nvmlDeviceGetCount_v2");
+    describe = (void *)GetProcAddress(dll, "nvmlErrorString");
+    say("step nvmlInit_v2");
+    if (!start || !get_version || !get_count || !describe)
+        say("fails it lacks NVML's basic functions");
+    else if ((result = start()) || (result = get_version(version, sizeof(version))) ||
+             (result = get_count(&count)))
+        say("fails NVML gave error %d, %s", result, describe(result));
+    else
+        say("works driver %s, %u GPU%s", version, count, count == 1 ? "" : "s");
+}
+
 int main(int argc, char **argv)
 {
     bool count_all = argc > 1 && !strcmp(argv[1], "count-all");
@@ -230,7 +261,9 @@ int main(int argc, char **argv)
     SetUnhandledExceptionFilter(report_crash);
     if (count_all) SetEnvironmentVariableA("CUDA_VISIBLE_DEVICES", NULL);
     describe_wine();
-    if (load_dll())
+    if (argc > 1 && !strcmp(argv[1], "nvml"))
+        check_nvml();
+    else if (load_dll())
     {
         int count = open_driver();
 

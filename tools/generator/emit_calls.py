@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from .policy import Export
+from .library import Library
+from .model import Parameter, holds_long
 from .source import braced, c_header
 
 
-def calls_header(exports: list[Export]) -> str:
-    ids = ["call_private_slot,", *(f"call_{export.name}," for export in exports), "call_count"]
+def member(value: Parameter) -> str:
+    if holds_long(value.type):
+        return f"WINDOWS_FORM({value.spelling}, {value.type.size}, {value.type.alignment}) {value.name};"
+    return f"{value.declaration};"
+
+
+def calls_header(library: Library) -> str:
+    ids = [f"call_private_slot = {library.first_id},", *(f"call_{e.name}," for e in library.exports)]
     lines = braced("enum call_id", ids, "};")
-    for export in exports:
+    for export in library.exports:
         if export.leader is export.function:
-            members = [f"{parameter.declaration};" for parameter in export.function.parameters]
-            lines += braced(export.block, ["struct call call;", *members], "};")
-    return c_header(["nvcuda/call.h"], lines)
-
-
-def interface_header(identity: str) -> str:
-    return c_header([], [f'#define NVCUDA_INTERFACE "{identity}"'])
+            values = [*export.function.parameters, *filter(None, [export.function.stored_result])]
+            lines += braced(export.block, ["struct call call;", *map(member, values)], "};")
+    return c_header(["unixlib.h", library.description.header], lines)

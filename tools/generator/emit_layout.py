@@ -2,46 +2,65 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from .model import Api, Array, Code, Enum, Pointer, Record, Type
+from .model import Api, Array, Code, Enum, Pointer, Record, Type, holds_long
 from .source import c_file
 
 
-def claims(name: str, defined: Type, seen: set[Type]) -> Iterator[str]:
-    if not defined.size or (isinstance(defined, Pointer) and isinstance(defined.target, Code)):
-        return
-    yield from (f"sizeof({name}) == {defined.size}", f"_Alignof({name}) == {defined.alignment}")
-    if defined in seen:
-        return
-    seen.add(defined)
-    if isinstance(defined, Enum):
-        yield from (f"(unsigned int){key} == {value % 2**32}u" for key, value in defined.values.items())
-    elif isinstance(defined, Record):
-        for member in defined.fields():
-            value = f"(({name} *)0)->{member.name}"
-            yield f"offsetof({name}, {member.name}) == {member.offset}"
-            yield f"sizeof({value}) == {member.type.size}"
-            yield from inner_claims(value, member.type, seen)
-    else:
-        yield from inner_claims(f"(*({name} *)0)", defined, seen)
+def parts(whole: Type) -> Iterator[Type]:
+    yield whole
+    if isinstance(whole, Array):
+        yield from parts(whole.element)
+    for member in whole.members if isinstance(whole, Record) else ():
+        yield from parts(member.type)
 
 
-def inner_claims(value: str, reached: Type, seen: set[Type]) -> Iterator[str]:
-    """A struct with no name of its own can be spelled only through a value that leads to it."""
-    if isinstance(reached, Array):
-        yield from inner_claims(f"{value}[0]", reached.element, seen)
-    elif isinstance(reached, Pointer):
-        yield from inner_claims(f"{value}[0]", reached.target, seen)
-    elif isinstance(reached, Record) and not reached.tag and reached not in seen:
-        yield from claims(f"__typeof__({value})", reached, seen)
+class Claims:
+    """Each claim comes with whether it is for Linux too."""
+
+    def __init__(self, converted: Iterable[Type], accepted: Iterable[Type]) -> None:
+        self.converted = {part for whole in converted for part in parts(whole) if holds_long(part)}
+        self.accepted = set(accepted)
+        self.seen: set[Type] = set()
+
+    def about(self, name: str, defined: Type) -> Iterator[tuple[str, bool]]:
+        if not defined.size or (isinstance(defined, Pointer) and isinstance(defined.target, Code)):
+            return
+        alike = defined not in self.converted
+        yield f"sizeof({name}) == {defined.size}", alike
+        yield f"_Alignof({name}) == {defined.alignment}", alike
+        if defined in self.seen:
+            return
+        self.seen.add(defined)
+        if isinstance(defined, Enum):
+            for key, number in defined.values.items():
+                yield f"(unsigned int){key} == {number % 2**32}u", True
+        elif isinstance(defined, Record):
+            for member in defined.fields():
+                value = f"(({name} *)0)->{member.name}"
+                may_grow = holds_long(member.type) and (not alike or defined in self.accepted)
+                yield f"offsetof({name}, {member.name}) == {member.offset}", alike
+                yield f"sizeof({value}) == {member.type.size}", not may_grow
+                yield from self.inside(value, member.type)
+        else:
+            yield from self.inside(f"(*({name} *)0)", defined)
+
+    def inside(self, value: str, reached: Type) -> Iterator[tuple[str, bool]]:
+        """A struct with no name of its own can be spelled only through a value that leads to it."""
+        if isinstance(reached, Array):
+            yield from self.inside(f"{value}[0]", reached.element)
+        elif isinstance(reached, Pointer):
+            yield from self.inside(f"{value}[0]", reached.target)
+        elif isinstance(reached, Record) and not reached.tag and reached not in self.seen:
+            yield from self.about(f"__typeof__({value})", reached)
 
 
-def assertions(api: Api) -> str:
-    seen: set[Type] = set()
-    lines = (
-        f'_Static_assert({claim}, "layout of {name}");'
-        for name, defined in api.types.items()
-        for claim in claims(name, defined, seen)
-    )
-    return c_file(["<stddef.h>", "nvcuda/cuda_api.h"], lines)
+def assertions(header: str, api: Api, converted: Iterable[Type] = (), accepted: Iterable[Type] = ()) -> str:
+    """A converted type needs only its Windows layout. An accepted one may differ by the size of its longs."""
+    claims = Claims(converted, accepted)
+    lines: dict[bool, list[str]] = {True: [], False: []}
+    for name, defined in api.types.items():
+        for claim, on_both in claims.about(name, defined):
+            lines[on_both].append(f'_Static_assert({claim}, "layout of {name}");')
+    return c_file(["<stddef.h>", header], [*lines[True], "#ifdef _WIN32", *lines[False], "#endif"])

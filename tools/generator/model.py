@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 
@@ -20,6 +20,14 @@ class Type:
 @dataclass(eq=False)
 class Scalar(Type):
     name: str = ""
+
+    @property
+    def is_long(self) -> bool:
+        return self.name in ("long", "unsigned long")
+
+    @property
+    def is_real(self) -> bool:
+        return self.name in ("float", "double")
 
 
 @dataclass(eq=False)
@@ -43,6 +51,8 @@ class Array(Type):
 class Code(Type):
     """What a function pointer points to."""
 
+    read_signature: Callable[[str], Function] | None = None  # on demand, since few are needed
+
 
 @dataclass
 class Member:
@@ -58,6 +68,7 @@ class Record(Type):
     """A struct or union. One without members is opaque."""
 
     tag: str = ""
+    is_union: bool = False
     members: list[Member] = field(default_factory=list)
 
     def fields(self, base: int = 0) -> Iterator[Member]:
@@ -67,6 +78,15 @@ class Record(Type):
                 yield Member(member.name, member.type, base + member.offset)
             elif isinstance(member.type, Record):
                 yield from member.type.fields(base + member.offset)
+
+
+def holds_long(value: Type) -> bool:
+    """Whether its own bytes hold one."""
+    if isinstance(value, Record):
+        return any(holds_long(member.type) for member in value.members)
+    if isinstance(value, Array):
+        return holds_long(value.element)
+    return isinstance(value, Scalar) and value.is_long
 
 
 @dataclass
@@ -93,7 +113,14 @@ class Parameter:
 class Function:
     name: str
     parameters: list[Parameter]
-    since: int = 0  # the CUDA version that introduced it, if the headers say
+    result: Parameter | None = None  # None stands for the library's status
+    since: int = 0  # the version that introduced it, if the headers say
+    table: str = ""  # the struct that it is a member of, if it has no symbol
+
+    @property
+    def stored_result(self) -> Parameter | None:
+        """A result that travels in the argument block."""
+        return self.result if self.result and self.result.type.size else None
 
     @property
     def per_thread(self) -> bool:
@@ -117,3 +144,4 @@ class Function:
 class Api:
     functions: list[Function]
     types: dict[str, Type]  # by typedef name, or as "struct tag"
+    constants: dict[str, int]

@@ -6,15 +6,16 @@ import re
 import subprocess
 import tempfile
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from pycparser import CParser, c_ast, c_generator
+from pycparser import CParser, c_ast
 
-from .model import Api, Function, GenerationError, Parameter
+from .model import Api, Code, Function, GenerationError, Pointer, Record, Type
 from .type_reader import TypeReader
 
-WINDOWS_OPTIONS = ["-nostdinc", "-undef", "-std=c11", "-D_WIN32", "-D_WIN64", "-D__stdcall=", "-x", "c"]
+WINDOWS_OPTIONS = ["-nostdinc", "-undef", "-std=c11", "-D_WIN32", "-D_WIN64", "-x", "c"]
+EXTENSIONS = ["-D__stdcall=", "-D__cdecl=", "-D__declspec(x)=", "-D__attribute__(x)="]
 INTEGERS = {8: "char", 16: "short", 32: "int", 64: "long long"}
 STANDARD_TYPES = {
     "size_t": "unsigned long long",
@@ -31,29 +32,16 @@ SYSTEM_HEADERS = {
 }
 
 
-def preprocess(cpp: list[str], header: Path) -> str:
+def preprocess(cpp: list[str], header: str) -> str:
     with tempfile.TemporaryDirectory() as system:
         for name, text in SYSTEM_HEADERS.items():
             Path(system, name).write_text(text)
-        run = subprocess.run([*cpp, *WINDOWS_OPTIONS, "-I", system, str(header)], stdout=subprocess.PIPE)
+        command = [*cpp, *WINDOWS_OPTIONS, *EXTENSIONS, "-I", system, "-"]
+        run = subprocess.run(command, input=f'#include "{header}"'.encode(), stdout=subprocess.PIPE)
     if run.returncode:
         raise GenerationError(f"cannot preprocess {header}")
     # pycparser 2 accepts _Alignas only behind a typedef name.
     return re.sub(r"(_Alignas\(\w+\))(\s+(?:#.*\s+)*\w+)(?=\s+\w+\s*[\[;])", r"\2 \1", run.stdout.decode())
-
-
-def read_function(node: Any, types: TypeReader) -> Function:
-    spell = c_generator.CGenerator().visit
-    parameters = []
-    for parameter in node.type.args.params if node.type.args else ():
-        if isinstance(parameter, c_ast.EllipsisParam) or isinstance(parameter.type, c_ast.ArrayDecl):
-            raise GenerationError(f"{node.name}: variadic and array parameters are not supported")
-        if parameter.name:
-            spelling = spell(parameter).removesuffix(parameter.name).strip()
-            parameters.append(Parameter(parameter.name, types.read(parameter.type), spelling))
-        elif spell(parameter) != "void":
-            raise GenerationError(f"{node.name}: a parameter has no name")
-    return Function(node.name, parameters)
 
 
 def date_functions(functions: list[Function], typedef_names: list[str]) -> None:
@@ -62,8 +50,6 @@ def date_functions(functions: list[Function], typedef_names: list[str]) -> None:
     for name in typedef_names:
         if match := re.fullmatch(r"PFN_(\w+)_v(\d+)(_ptds|_ptsz)?", name):
             versions[match[1], bool(match[3])].append(int(match[2]))
-    if not versions:  # only the driver API has such typedefs
-        return
     families: dict[tuple[str, bool], list[Function]] = defaultdict(list)
     for function in functions:
         families[function.base_name, function.per_thread].append(function)
@@ -75,16 +61,27 @@ def date_functions(functions: list[Function], typedef_names: list[str]) -> None:
             function.since = since
 
 
-def read_api(cpp: list[str], header: Path) -> Api:
+def table_functions(name: str, table: Type) -> dict[int, Function]:
+    """The function pointers of a struct, by their position in words."""
+    functions = {}
+    for member in table.fields() if isinstance(table, Record) else ():
+        code = member.type.target if isinstance(member.type, Pointer) else None
+        if isinstance(code, Code) and code.read_signature:
+            functions[member.offset // member.type.size] = replace(
+                code.read_signature(member.name), table=name
+            )
+    return functions
+
+
+def read_api(cpp: list[str], header: str) -> Api:
     types = TypeReader()
     functions: dict[str, Function] = {}
-    for node in CParser().parse(preprocess(cpp, header), str(header)).ext:
+    for node in CParser().parse(preprocess(cpp, header), header).ext:
         if isinstance(node, c_ast.Typedef):
             types.define(node)
         elif isinstance(node, c_ast.Decl) and isinstance(node.type, c_ast.FuncDecl):
-            functions[node.name] = read_function(node, types)
+            functions[node.name] = types.read_function(node.name, node.type)
         elif isinstance(node, c_ast.Decl):
             types.read(node.type)
-    date_functions(list(functions.values()), list(types.typedefs))
     own = {name: defined for name, defined in types.typedefs.items() if name not in STANDARD_TYPES}
-    return Api(list(functions.values()), {**own, **types.records, **types.enums})
+    return Api(list(functions.values()), {**own, **types.records, **types.enums}, types.constants)

@@ -1,32 +1,56 @@
-"""Reads the policy file and decides what each export does."""
+"""The rules of a policy file, and what they make each function do."""
 
 from __future__ import annotations
 
 import configparser
 import enum
-from dataclasses import dataclass
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import NamedTuple
 
-from .hazards import first_hazard
+from . import description
+from .hazards import Hazards
 from .model import Function, GenerationError
+from .roles import BRIDGE_ROLES, Role, resolve, routine_for
+
+ENTRY = re.compile(r"([^\s()]+)(?:\(([^()]*)\))?\s*")
+DECLARATION = re.compile(r"(\w+)=(\w+)(?:\.([\w.]+))?")
 
 
 class Action(enum.Enum):
     FORWARD = "forward"
     WORKER = "worker"
+    CONVERT = "convert"
     WRAP = "wrap"
     REPLACE = "replace"
     REFUSE = "refuse"
     UNDECLARED = "undeclared"
+    LABEL = "label"
+
+
+class Declaration(NamedTuple):
+    role: str
+    parameter: str
+    member: str
+
+
+class Entry(NamedTuple):
+    pattern: str
+    declarations: list[Declaration]
 
 
 @dataclass
 class Rule:
     title: str
     action: Action
-    names: list[str]
-    reason: str
+    reason: str = ""
+    entries: list[Entry] = field(default_factory=list)
+    types: list[str] = field(default_factory=list)
+    wrapper: str = ""
+    adapter: str = ""
 
 
 @dataclass
@@ -35,6 +59,7 @@ class Export:
     rule: Rule
     # Variants with the same parameters share the first one's argument block and wrapper.
     leader: Function
+    roles: dict[int, Role]  # by the parameter's position
 
     @property
     def name(self) -> str:
@@ -46,67 +71,157 @@ class Export:
 
     @property
     def reaches_driver(self) -> bool:
-        return self.rule.action in (Action.FORWARD, Action.WORKER, Action.WRAP)
+        return self.rule.action in (Action.FORWARD, Action.WORKER, Action.CONVERT, Action.WRAP)
 
     @property
-    def is_hand_written(self) -> bool:
-        return self.rule.action in (Action.WRAP, Action.REPLACE)
+    def has_own_wrapper(self) -> bool:
+        return self.rule.action in (Action.WRAP, Action.REPLACE) and not self.rule.wrapper
 
     @property
     def is_refused(self) -> bool:
         return self.rule.action in (Action.REFUSE, Action.UNDECLARED)
 
+    @property
+    def body(self) -> str:
+        """The C function that serves the call."""
+        if self.rule.action in (Action.WRAP, Action.REPLACE):
+            return self.rule.wrapper or f"wrap_{self.leader.name}"
+        if self.rule.action is Action.CONVERT:
+            return routine_for({role.name for role in self.roles.values()})
+        if self.is_refused:
+            return "refuse"
+        return "forward_with_worker" if self.rule.action is Action.WORKER else "forward"
 
-DEFAULT = Rule("default", Action.FORWARD, [], "")
+    def has_role(self, position: int, name: str) -> bool:
+        return position in self.roles and self.roles[position].name == name
 
 
-def read(path: Path) -> list[Rule]:
+DEFAULT = Rule("default", Action.FORWARD)
+FURTHER_KEYS = {
+    Action.FORWARD: ("types",),
+    Action.CONVERT: ("adapter",),
+    Action.WRAP: ("wrapper", "adapter"),
+    Action.REPLACE: ("wrapper",),
+}
+
+
+def load(path: Path) -> configparser.ConfigParser:
     parser = configparser.ConfigParser(interpolation=None)
     try:
         parser.read_string(path.read_text(encoding="utf-8"), str(path))
     except configparser.Error as error:
         raise GenerationError(str(error)) from error
+    return parser
+
+
+def read_entries(title: str, text: str) -> list[Entry]:
+    entries = []
+    if rest := ENTRY.sub("", text).strip():
+        raise GenerationError(f"[{title}] has a stray {rest}")
+    for pattern, inside in ENTRY.findall(text):
+        if rest := DECLARATION.sub("", inside).strip():
+            raise GenerationError(f"[{title}] has {rest} in place of ROLE=PARAMETER")
+        entries.append(Entry(pattern, [Declaration(*found) for found in DECLARATION.findall(inside)]))
+    return entries
+
+
+def read_rules(policy: configparser.ConfigParser) -> list[Rule]:
     rules = []
-    for title in parser.sections():
-        action, names, reason = (parser[title].get(key, "").split() for key in ("action", "names", "reason"))
-        if not names or not reason or action not in [[known.value] for known in Action]:
-            raise GenerationError(f"rule [{title}] needs a known action, names and a reason")
-        rules.append(Rule(title, Action(action[0]), names, " ".join(reason)))
+    for title in policy.sections():
+        if title in description.SECTIONS:
+            continue
+        keys = {key: " ".join(value.split()) for key, value in policy[title].items()}
+        if keys.get("action") not in [known.value for known in Action]:
+            raise GenerationError(f"[{title}] needs a known action")
+        action = Action(keys["action"])
+        needed = ("action", "reason", "types" if "types" in keys and action is Action.FORWARD else "names")
+        description.check_keys(title, keys, needed, ("names", *FURTHER_KEYS.get(action, ())))
+        entries, types = read_entries(title, keys.get("names", "")), keys.get("types", "").split()
+        helpers = keys.get("wrapper", ""), keys.get("adapter", "")
+        rules.append(Rule(title, action, keys["reason"], entries, types, *helpers))
     return rules
 
 
-def assign(rules: list[Rule], functions: list[Function]) -> tuple[dict[str, Rule], list[str]]:
-    assigned: dict[str, Rule] = {}
-    problems = []
-    for rule in rules:
-        for pattern in rule.names:
-            matches = [f.name for f in functions if f.name == pattern or fnmatchcase(f.base_name, pattern)]
-            if rule.action is Action.UNDECLARED:
-                if matches:
-                    problems.append(f"rule [{rule.title}]: the headers declare {pattern}")
-                matches = [pattern]
-            if not matches:
-                problems.append(f"rule [{rule.title}]: {pattern} matches nothing")
-            for name in matches:
-                if (other := assigned.setdefault(name, rule)) is not rule:
-                    problems.append(f"{name} has two rules, [{other.title}] and [{rule.title}]")
-    return assigned, problems
+def matches(function: Function, pattern: str) -> bool:
+    if pattern.endswith("$"):
+        return function.name == pattern[:-1]
+    return fnmatchcase(function.name, pattern) or fnmatchcase(function.base_name, pattern)
 
 
-def apply(rules: list[Rule], functions: list[Function]) -> list[Export]:
+class Assignment:
+    """Gives each function its rule and roles, and collects every mistake on the way."""
+
+    def __init__(self, functions: list[Function], own_roles: list[str]) -> None:
+        self.functions, self.known_roles = functions, {*BRIDGE_ROLES, *own_roles}
+        self.rules: dict[str, Rule] = {}
+        self.roles: dict[str, dict[int, Role]] = defaultdict(dict)
+        self.problems: list[str] = []
+
+    def add(self, rule: Rule, entry: Entry) -> None:
+        found = [function for function in self.functions if matches(function, entry.pattern)]
+        names = [function.name for function in found]
+        if rule.action is Action.UNDECLARED:
+            if found:
+                raise GenerationError(f"the headers declare {entry.pattern}")
+            names = [entry.pattern]
+        if not names:
+            raise GenerationError(f"{entry.pattern} matches nothing")
+        for name in names if rule.action is not Action.LABEL else ():
+            if (other := self.rules.setdefault(name, rule)) is not rule:
+                self.problems.append(f"{name} has two rules, [{other.title}] and [{rule.title}]")
+        for declaration in entry.declarations:
+            having = [function for function in found if self.declare(function, declaration)]
+            # A label may cover a family whose members differ.
+            if not having or (rule.action is not Action.LABEL and len(having) < len(found)):
+                lacking = next(function.name for function in found if function not in having)
+                raise GenerationError(f"{lacking} has no parameter {declaration.parameter}")
+
+    def declare(self, function: Function, declaration: Declaration) -> bool:
+        if declaration.role not in self.known_roles:
+            raise GenerationError(f"there is no role {declaration.role}")
+        for position, parameter in enumerate(function.parameters):
+            if parameter.name == declaration.parameter:
+                role = resolve(declaration.role, parameter, declaration.member)
+                if self.roles[function.name].setdefault(position, role) != role:
+                    raise GenerationError(f"{parameter.name} of {function.name} has two roles")
+                return True
+        return False
+
+    def check(self, function: Function, hazards: Hazards) -> None:
+        """A conversion answers only for the arguments that it names, any other rule for all."""
+        rule, roles = self.rules.get(function.name, DEFAULT), self.roles[function.name]
+        if rule is not DEFAULT and rule.action is not Action.CONVERT:
+            return
+        converted = {at: role.name for at, role in roles.items() if rule is not DEFAULT}
+        if hazard := hazards.first(function, converted):
+            raise GenerationError(f"it reaches {hazard} and has no rule for that")
+        if rule is not DEFAULT:
+            routine_for(set(converted.values()))
+
+
+def apply(rules: list[Rule], functions: list[Function], roles: list[str], hazards: Hazards) -> list[Export]:
     """The exports, sorted by name."""
-    assigned, problems = assign(rules, functions)
+    assignment = Assignment(functions, roles)
+    for rule in rules:
+        for entry in rule.entries:
+            try:
+                assignment.add(rule, entry)
+            except GenerationError as error:
+                assignment.problems.append(f"[{rule.title}]: {error}")
     for function in functions:
-        if function.name not in assigned and (hazard := first_hazard(function)):
-            problems.append(f"{function.name} reaches {hazard} and has no rule")
-    if problems:
-        raise GenerationError("\n".join(problems))
+        try:
+            assignment.check(function, hazards)
+        except GenerationError as error:
+            assignment.problems.append(f"{function.name}: {error}")
+    if assignment.problems:
+        raise GenerationError("\n".join(assignment.problems))
 
-    undeclared = [Function(name, []) for name, rule in assigned.items() if rule.action is Action.UNDECLARED]
+    undeclared = [name for name, rule in assignment.rules.items() if rule.action is Action.UNDECLARED]
     leaders: dict[tuple[str, ...], Function] = {}
     exports = []
-    for function in sorted(functions + undeclared, key=lambda f: f.name):
-        signature = (function.base_name, *(parameter.spelling for parameter in function.parameters))
-        leader = leaders.setdefault(signature, function)
-        exports.append(Export(function, assigned.get(function.name, DEFAULT), leader))
+    for function in sorted(functions + [Function(name, []) for name in undeclared], key=lambda f: f.name):
+        values = [*function.parameters, *filter(None, [function.result])]
+        leader = leaders.setdefault((function.base_name, *(value.spelling for value in values)), function)
+        rule = assignment.rules.get(function.name, DEFAULT)
+        exports.append(Export(function, rule, leader, assignment.roles[function.name]))
     return exports

@@ -6,9 +6,21 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from pycparser import c_ast
+from pycparser import c_ast, c_generator
 
-from .model import Array, Code, Enum, GenerationError, Member, Pointer, Record, Scalar, Type
+from .model import (
+    Array,
+    Code,
+    Enum,
+    Function,
+    GenerationError,
+    Member,
+    Parameter,
+    Pointer,
+    Record,
+    Scalar,
+    Type,
+)
 
 SIZES = {"void": 0, "char": 1, "short": 2, "int": 4, "long": 4, "long long": 8, "float": 4, "double": 8}
 OPERATORS: dict[str, Callable[[int, int], int]] = {
@@ -75,12 +87,31 @@ class TypeReader:
             element = self.read(node.type)
             return Array(element.size * self.evaluate(node.dim), element.alignment, element)
         if isinstance(node, c_ast.FuncDecl):
-            return Code()
+            return Code(read_signature=lambda name: self.read_function(name, node))
         if isinstance(node, c_ast.Enum):
             return self.read_enum(node)
         if isinstance(node, (c_ast.Struct, c_ast.Union)):
             return self.read_record(node)
         raise GenerationError(f"{node.coord}: unknown kind of type {type(node).__name__}")
+
+    def read_value(self, name: str, node: Any) -> Parameter:
+        """A parameter or a result, which the thunks must be able to declare as `spelling name`."""
+        innermost = node
+        while isinstance(innermost, c_ast.PtrDecl):
+            innermost = innermost.type
+        if not isinstance(innermost, c_ast.TypeDecl):
+            raise GenerationError(f"{node.coord}: {name} is an array or a function with no typedef")
+        unnamed = c_ast.Typename(None, [], None, node)
+        innermost.declname = None
+        return Parameter(name, self.read(node), c_generator.CGenerator().visit(unnamed).strip())
+
+    def read_function(self, name: str, node: Any) -> Function:
+        nodes = node.args.params if node.args else ()
+        if any(isinstance(each, c_ast.EllipsisParam) for each in nodes):
+            raise GenerationError(f"{name} is variadic")
+        values = [self.read_value(each.name or f"arg{i}", each.type) for i, each in enumerate(nodes)]
+        parameters = [value for value in values if value.spelling != "void"]
+        return Function(name, parameters, self.read_value("returned", node.type))
 
     def read_enum(self, node: Any) -> Enum:
         enum = self.enums.setdefault(f"enum {node.name}", Enum(4, 4)) if node.name else Enum(4, 4)
@@ -92,7 +123,7 @@ class TypeReader:
 
     def read_record(self, node: Any) -> Record:
         is_union = isinstance(node, c_ast.Union)
-        record = Record(tag=node.name or "")
+        record = Record(tag=node.name or "", is_union=is_union)
         if node.name:
             record = self.records.setdefault(f"{'union' if is_union else 'struct'} {node.name}", record)
         if record.members:

@@ -1,7 +1,7 @@
 /* Matches adapters to CUDA devices by LUID, using only the program's own objects and loaded DLLs. */
 
 #define COBJMACROS
-#include "adapters.h"
+#include "interop.h"
 
 #include <initguid.h>
 

@@ -1,18 +1,26 @@
 /* The Direct3D entry points that choose a GPU or make a context on it. */
 
 #define COBJMACROS
-#include "adapters.h"
+#include "interop.h"
 
+#include <stdlib.h>
 #include <unknwn.h>
 
-#include "tables/tables.h"
+#include "tables/export_tables.h"
 
-/* Their addresses are the keys under which a context stores its Direct3D device. */
-static char d3d9_key, d3d10_key, d3d11_key;
-
-static CUresult list_devices(unsigned int *count, CUdevice *devices, unsigned int capacity, void *direct3d,
-                             unsigned int list)
+/* An address for each version of Direct3D, under which a context stores its device. */
+static char *storage_key(const struct call *call)
 {
+    static char keys[3];
+
+    return &keys[strtol(function_of(call)->name + strlen("cuD3D"), NULL, 10) - 9];
+}
+
+CUresult list_direct3d_devices(struct call *call)
+{
+    unsigned int *count = (void *)get_argument(call, ARG_COUNT), capacity = get_argument(call, ARG_SIZE),
+                 list = get_argument(call, ARG_KIND);
+    CUdevice *devices = (void *)get_argument(call, ARG_DEVICE_OUT);
     CUdevice device;
     CUresult result;
 
@@ -20,7 +28,7 @@ static CUresult list_devices(unsigned int *count, CUdevice *devices, unsigned in
     if (!count || (capacity && !devices) || list < CU_D3D11_DEVICE_LIST_ALL ||
         list > CU_D3D11_DEVICE_LIST_NEXT_FRAME)
         return CUDA_ERROR_INVALID_VALUE;
-    result = device_of_direct3d(direct3d, &device);
+    result = device_of_direct3d((void *)get_argument(call, ARG_DIRECT3D), &device);
     *count = !result;
     if (!result && capacity) *devices = device;
     return result;
@@ -37,9 +45,13 @@ static CUresult get_storage(const struct context_storage_table **storage)
 }
 
 /* The context holds a reference to the Direct3D device until it is destroyed. */
-static CUresult create_context(const struct call *call, CUcontext *context, unsigned int flags,
-                               void *direct3d, char *key, const CUdevice *required, CUdevice *chosen)
+CUresult create_context(struct call *call)
 {
+    CUcontext *context = (void *)get_argument(call, ARG_CONTEXT_OUT);
+    const CUdevice *required = argument_place(call, ARG_DEVICE);
+    CUdevice *chosen = (void *)get_argument(call, ARG_DEVICE_OUT);
+    void *direct3d = (void *)get_argument(call, ARG_DIRECT3D);
+    unsigned int flags = get_argument(call, ARG_FLAGS);
     bool legacy = call->id == call_cuD3D9CtxCreate || call->id == call_cuD3D10CtxCreate ||
                   call->id == call_cuD3D11CtxCreate;
     const struct context_storage_table *storage;
@@ -49,13 +61,13 @@ static CUresult create_context(const struct call *call, CUcontext *context, unsi
     if ((result = device_of_direct3d(direct3d, &device)) || (result = get_storage(&storage))) return result;
     if (required && *required != device)
     {
-        ERR("%s: the Direct3D device is on CUDA device %d, not %d", functions[call->id].name, device,
+        ERR("%s: the Direct3D device is on CUDA device %d, not %d", function_of(call)->name, device,
             *required);
         return CUDA_ERROR_INVALID_DEVICE;
     }
     if ((result = (legacy ? driver_cuCtxCreate : driver_cuCtxCreate_v2)(context, flags, device)))
         return result;
-    if ((result = storage->put(*context, key, direct3d, release_direct3d)))
+    if ((result = storage->put(*context, storage_key(call), direct3d, release_direct3d)))
     {
         driver_cuCtxDestroy_v2(*context);
         *context = NULL;
@@ -66,8 +78,9 @@ static CUresult create_context(const struct call *call, CUcontext *context, unsi
     return CUDA_SUCCESS;
 }
 
-static CUresult get_direct3d(void **direct3d, char *key)
+CUresult get_direct3d(struct call *call)
 {
+    void **direct3d = (void **)get_argument(call, ARG_DIRECT3D);
     const struct context_storage_table *storage;
     CUcontext context;
     CUresult result;
@@ -76,7 +89,8 @@ static CUresult get_direct3d(void **direct3d, char *key)
     *direct3d = NULL;
     if ((result = driver_cuCtxGetCurrent(&context)) || (result = get_storage(&storage))) return result;
     if (!context) return CUDA_ERROR_INVALID_CONTEXT;
-    return storage->get(direct3d, context, key) ? CUDA_ERROR_INVALID_GRAPHICS_CONTEXT : CUDA_SUCCESS;
+    return storage->get(direct3d, context, storage_key(call)) ? CUDA_ERROR_INVALID_GRAPHICS_CONTEXT
+                                                              : CUDA_SUCCESS;
 }
 
 CUresult wrap_cuD3D9GetDevice(struct cuD3D9GetDevice_params *params)
@@ -84,81 +98,8 @@ CUresult wrap_cuD3D9GetDevice(struct cuD3D9GetDevice_params *params)
     return device_of_display(params->pszAdapterName, params->pCudaDevice);
 }
 
-CUresult wrap_cuD3D9GetDevices(struct cuD3D9GetDevices_params *params)
+CUresult get_adapter_device(struct call *call)
 {
-    return list_devices(params->pCudaDeviceCount, params->pCudaDevices, params->cudaDeviceCount,
-                        params->pD3D9Device, params->deviceList);
-}
-
-CUresult wrap_cuD3D9CtxCreate(struct cuD3D9CtxCreate_params *params)
-{
-    return create_context(&params->call, params->pCtx, params->Flags, params->pD3DDevice, &d3d9_key, NULL,
-                          params->pCudaDevice);
-}
-
-CUresult wrap_cuD3D9CtxCreateOnDevice(struct cuD3D9CtxCreateOnDevice_params *params)
-{
-    return create_context(&params->call, params->pCtx, params->flags, params->pD3DDevice, &d3d9_key,
-                          &params->cudaDevice, NULL);
-}
-
-CUresult wrap_cuD3D9GetDirect3DDevice(struct cuD3D9GetDirect3DDevice_params *params)
-{
-    return get_direct3d((void **)params->ppD3DDevice, &d3d9_key);
-}
-
-CUresult wrap_cuD3D10GetDevice(struct cuD3D10GetDevice_params *params)
-{
-    return device_of_dxgi_adapter(params->pAdapter, params->pCudaDevice);
-}
-
-CUresult wrap_cuD3D10GetDevices(struct cuD3D10GetDevices_params *params)
-{
-    return list_devices(params->pCudaDeviceCount, params->pCudaDevices, params->cudaDeviceCount,
-                        params->pD3D10Device, params->deviceList);
-}
-
-CUresult wrap_cuD3D10CtxCreate(struct cuD3D10CtxCreate_params *params)
-{
-    return create_context(&params->call, params->pCtx, params->Flags, params->pD3DDevice, &d3d10_key, NULL,
-                          params->pCudaDevice);
-}
-
-CUresult wrap_cuD3D10CtxCreateOnDevice(struct cuD3D10CtxCreateOnDevice_params *params)
-{
-    return create_context(&params->call, params->pCtx, params->flags, params->pD3DDevice, &d3d10_key,
-                          &params->cudaDevice, NULL);
-}
-
-CUresult wrap_cuD3D10GetDirect3DDevice(struct cuD3D10GetDirect3DDevice_params *params)
-{
-    return get_direct3d((void **)params->ppD3DDevice, &d3d10_key);
-}
-
-CUresult wrap_cuD3D11GetDevice(struct cuD3D11GetDevice_params *params)
-{
-    return device_of_dxgi_adapter(params->pAdapter, params->pCudaDevice);
-}
-
-CUresult wrap_cuD3D11GetDevices(struct cuD3D11GetDevices_params *params)
-{
-    return list_devices(params->pCudaDeviceCount, params->pCudaDevices, params->cudaDeviceCount,
-                        params->pD3D11Device, params->deviceList);
-}
-
-CUresult wrap_cuD3D11CtxCreate(struct cuD3D11CtxCreate_params *params)
-{
-    return create_context(&params->call, params->pCtx, params->Flags, params->pD3DDevice, &d3d11_key, NULL,
-                          params->pCudaDevice);
-}
-
-CUresult wrap_cuD3D11CtxCreateOnDevice(struct cuD3D11CtxCreateOnDevice_params *params)
-{
-    return create_context(&params->call, params->pCtx, params->flags, params->pD3DDevice, &d3d11_key,
-                          &params->cudaDevice, NULL);
-}
-
-CUresult wrap_cuD3D11GetDirect3DDevice(struct cuD3D11GetDirect3DDevice_params *params)
-{
-    return get_direct3d((void **)params->ppD3DDevice, &d3d11_key);
+    return device_of_dxgi_adapter((void *)get_argument(call, ARG_DIRECT3D),
+                                  (void *)get_argument(call, ARG_DEVICE_OUT));
 }

@@ -81,56 +81,32 @@ CUresult wrap_cuPointerGetAttributes(struct cuPointerGetAttributes_params *param
     return result;
 }
 
-CUresult
-wrap_cuMemGetAllocationPropertiesFromHandle(struct cuMemGetAllocationPropertiesFromHandle_params *params)
+CUresult get_handle_types(struct call *call)
 {
-    return forward_and_convert(&params->call, params->prop ? &params->prop->requestedHandleTypes : NULL);
-}
+    char *answer = (char *)get_argument(call, ARG_VALUE);
 
-CUresult wrap_cuGraphMemAllocNodeGetParams(struct cuGraphMemAllocNodeGetParams_params *params)
-{
-    return forward_and_convert(&params->call,
-                               params->params_out ? &params->params_out->poolProps.handleTypes : NULL);
+    return forward_and_convert(call, answer ? answer + find_param(call, ARG_VALUE)->member : NULL);
 }
 
 CUresult wrap_cuGraphAddMemAllocNode(struct cuGraphAddMemAllocNode_params *params)
 {
-    CUDA_MEM_ALLOC_NODE_PARAMS *given = params->nodeParams, copy;
+    CUDA_MEM_ALLOC_NODE_PARAMS copy, *given = copy_argument(&params->call, ARG_NODE, &copy);
     CUresult result;
 
-    if (!IS_READABLE(given)) return forward(&params->call);
-    copy = *given;
-    if ((result = pool_props_to_linux(&params->call, &copy.poolProps))) return result;
-    params->nodeParams = &copy;
-    if (!(result = forward(&params->call))) given->dptr = copy.dptr;
-    params->nodeParams = given;
+    if (given && (result = pool_props_to_linux(&params->call, &copy.poolProps))) return result;
+    if (!(result = forward(&params->call)) && given) given->dptr = copy.dptr;
     return result;
 }
 
-static CUresult forward_multicast(struct call *call, const CUmulticastObjectProp **prop)
+CUresult forward_multicast(struct call *call)
 {
-    const CUmulticastObjectProp *given = *prop;
     CUmemAllocationHandleType types;
     CUmulticastObjectProp copy;
     CUresult result;
 
-    if (!IS_READABLE(given) || given->handleTypes > UINT32_MAX) return forward(call);
-    copy = *given;
+    if (!copy_argument(call, ARG_VALUE, &copy) || copy.handleTypes > UINT32_MAX) return forward(call);
     types = copy.handleTypes;
     if ((result = handle_types_to_linux(call, &types))) return result;
     copy.handleTypes = types;
-    *prop = &copy;
-    result = forward(call);
-    *prop = given;
-    return result;
-}
-
-CUresult wrap_cuMulticastCreate(struct cuMulticastCreate_params *params)
-{
-    return forward_multicast(&params->call, &params->prop);
-}
-
-CUresult wrap_cuMulticastGetGranularity(struct cuMulticastGetGranularity_params *params)
-{
-    return forward_multicast(&params->call, &params->prop);
+    return forward(call);
 }

@@ -1,9 +1,8 @@
 /* Windows handles, adapters and graphics APIs. Nothing here imports a graphics DLL. */
 
-#ifndef NVCUDA_INTEROP_H
-#define NVCUDA_INTEROP_H
+#pragma once
 
-#include "nvcuda_private.h"
+#include "pe_calls.h"
 
 /* handle_types.c: a Win32 handle stands for a file descriptor */
 unsigned int handle_types_to_windows(unsigned int types);
@@ -15,4 +14,8 @@ CUresult pool_props_to_linux(struct call *call, CUmemPoolProps *props);
 /* The LUID of Wine's display adapter for the device; false if Wine has none. */
 bool find_adapter_luid(CUdevice device, LUID *luid);
 
-#endif
+/* adapters.c: each gives CUDA_ERROR_NO_DEVICE when the adapter is no visible CUDA device. */
+CUresult device_of_display(const char *name, CUdevice *device);
+CUresult device_of_dxgi_adapter(IDXGIAdapter *adapter, CUdevice *device);
+/* The object is a Direct3D 9, 10 or 11 device. */
+CUresult device_of_direct3d(void *object, CUdevice *device);

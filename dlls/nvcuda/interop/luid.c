@@ -56,9 +56,8 @@ static CUresult derive_luid(CUdevice device, LUID *luid)
     CUuuid uuid;
 
     /* The newer form tells apart the MIG instances of one GPU. */
-    result = unixlib.driver_functions && unixlib.driver_functions[call_cuDeviceGetUuid_v2]
-                 ? driver_cuDeviceGetUuid_v2(&uuid, device)
-                 : driver_cuDeviceGetUuid(&uuid, device);
+    result = native_function(call_cuDeviceGetUuid_v2) ? driver_cuDeviceGetUuid_v2(&uuid, device)
+                                                      : driver_cuDeviceGetUuid(&uuid, device);
     if (result) return result;
     memcpy(words, &uuid, sizeof(words));
     luid->LowPart = words[0] ^ words[2];

@@ -3,8 +3,6 @@
 
 #include "interop.h"
 
-#include "block_table.h"
-
 static CRITICAL_SECTION lock = STATIC_CRITICAL_SECTION;
 /* Allocations and pools that asked for inheritable handles. The next object at an address clears its entry.
  */
@@ -28,34 +26,22 @@ static void set_inheritable(uint64_t object, bool inherit)
     LeaveCriticalSection(&lock);
 }
 
-static CUresult forward_allocation_prop(struct call *call, const CUmemAllocationProp **prop)
+CUresult forward_allocation_prop(struct call *call)
 {
-    const CUmemAllocationProp *given = *prop;
     CUmemAllocationProp copy;
     CUresult result;
 
-    if (!IS_READABLE(given)) return forward(call);
-    copy = *given;
+    if (!copy_argument(call, ARG_VALUE, &copy)) return forward(call);
     if (copy.requestedHandleTypes & CU_MEM_HANDLE_TYPE_WIN32) copy.win32HandleMetaData = NULL;
-    if ((result = handle_types_to_linux(call, &copy.requestedHandleTypes))) return result;
-    *prop = &copy;
-    result = forward(call);
-    *prop = given;
-    return result;
-}
-
-CUresult wrap_cuMemGetAllocationGranularity(struct cuMemGetAllocationGranularity_params *params)
-{
-    return forward_allocation_prop(&params->call, &params->prop);
+    return (result = handle_types_to_linux(call, &copy.requestedHandleTypes)) ? result : forward(call);
 }
 
 CUresult wrap_cuMemCreate(struct cuMemCreate_params *params)
 {
-    CUresult result = forward_allocation_prop(&params->call, &params->prop);
+    const CUmemAllocationProp *given = params->prop;
+    CUresult result = forward_allocation_prop(&params->call);
 
-    if (!result)
-        set_inheritable(*params->handle,
-                        params->prop && asks_for_inheritance(params->prop->win32HandleMetaData));
+    if (!result) set_inheritable(*params->handle, given && asks_for_inheritance(given->win32HandleMetaData));
     return result;
 }
 
@@ -74,9 +60,10 @@ CUresult wrap_cuMemPoolCreate(struct cuMemPoolCreate_params *params)
     return CUDA_SUCCESS;
 }
 
-static CUresult export_handle(struct call *call, void **output, CUmemAllocationHandleType *type,
-                              uint64_t object)
+CUresult export_handle(struct call *call)
 {
+    CUmemAllocationHandleType *type = argument_place(call, ARG_KIND);
+    void **output = argument_place(call, ARG_VALUE);
     bool is_win32 = *type == CU_MEM_HANDLE_TYPE_WIN32, inherit;
     HANDLE *handle = *output;
     NTSTATUS status;
@@ -92,55 +79,33 @@ static CUresult export_handle(struct call *call, void **output, CUmemAllocationH
     if (result) return result;
 
     EnterCriticalSection(&lock);
-    inherit = block_table_find(&inheritable, object);
+    inherit = block_table_find(&inheritable, get_argument(call, ARG_OWNER));
     LeaveCriticalSection(&lock);
     status = wine_server_fd_to_handle(fd, GENERIC_READ | GENERIC_WRITE | SYNCHRONIZE,
                                       inherit ? OBJ_INHERIT : 0, handle);
     unix_call(unix_close_descriptor, &fd);
-    if (status) ERR("%s: Wine cannot make a handle (status %#lx)", functions[call->id].name, status);
+    if (status) ERR("%s: Wine cannot make a handle (status %#lx)", function_of(call)->name, status);
     return status ? CUDA_ERROR_OPERATING_SYSTEM : CUDA_SUCCESS;
 }
 
-static CUresult import_handle(struct call *call, void **handle, CUmemAllocationHandleType *type)
+CUresult import_handle(struct call *call)
 {
+    CUmemAllocationHandleType *type = argument_place(call, ARG_KIND);
+    void **handle = argument_place(call, ARG_VALUE);
     bool is_win32 = *type == CU_MEM_HANDLE_TYPE_WIN32;
     NTSTATUS status;
     CUresult result;
     int fd;
 
     if ((result = handle_types_to_linux(call, type))) return result;
-    if (!is_win32) return forward(call);
-    if ((status = wine_server_handle_to_fd(*handle, 0, &fd, NULL)))
+    if (is_win32 && (status = wine_server_handle_to_fd(*handle, 0, &fd, NULL)))
     {
-        ERR("%s: %p is not a handle to shared memory (status %#lx)", functions[call->id].name, *handle,
+        ERR("%s: %p is not a handle to shared memory (status %#lx)", function_of(call)->name, *handle,
             status);
         return CUDA_ERROR_INVALID_VALUE;
     }
-    *handle = (void *)(intptr_t)fd;
-    result = forward(call);
-    unix_call(unix_close_descriptor, &fd);
+    if (is_win32) *handle = (void *)(intptr_t)fd;
+    if (!(result = forward(call))) set_inheritable(*(const uint64_t *)get_argument(call, ARG_OWNER), false);
+    if (is_win32) unix_call(unix_close_descriptor, &fd);
     return result;
-}
-
-CUresult wrap_cuMemExportToShareableHandle(struct cuMemExportToShareableHandle_params *params)
-{
-    return export_handle(&params->call, &params->shareableHandle, &params->handleType, params->handle);
-}
-
-CUresult wrap_cuMemPoolExportToShareableHandle(struct cuMemPoolExportToShareableHandle_params *params)
-{
-    return export_handle(&params->call, &params->handle_out, &params->handleType, (uintptr_t)params->pool);
-}
-
-CUresult wrap_cuMemImportFromShareableHandle(struct cuMemImportFromShareableHandle_params *params)
-{
-    CUresult result = import_handle(&params->call, &params->osHandle, &params->shHandleType);
-
-    if (!result) set_inheritable(*params->handle, false);
-    return result;
-}
-
-CUresult wrap_cuMemPoolImportFromShareableHandle(struct cuMemPoolImportFromShareableHandle_params *params)
-{
-    return import_handle(&params->call, &params->handle, &params->handleType);
 }

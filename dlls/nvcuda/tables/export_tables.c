@@ -1,40 +1,27 @@
-/* cuGetExportTable: a permanent copy of each native table, with forwarders in place of its functions. */
+/* cuGetExportTable: the tables and slots that generic forwarders would get wrong. */
 
-#include <stdlib.h>
-#include <string.h>
+#include "export_tables.h"
 
-#include "tables.h"
-
-#include "callbacks/callbacks.h"
-
-#define MAX_TABLE_SIZE 0x10000
-
-struct table
-{
-    struct table *next;
-    CUuuid uuid;
-    void *words[];
-};
-
-static CRITICAL_SECTION lock = STATIC_CRITICAL_SECTION;
-static struct table *tables;
-
-bool same_uuid(const CUuuid *a, const CUuuid *b)
-{
-    return !memcmp(a, b, sizeof(*a));
-}
+#include "inspect/inspect.h"
 
 /* The value and key go to the driver as they are, so reading the storage is plain forwarding. */
 static CUresult put_context_storage(struct private_slot_params *params)
 {
-    CUresult result = use_stub_with_worker(&params->args[3], NULL);
+    CUresult result = use_stub_with_worker(&params->call, &params->args[3]);
 
     return result ? result : forward(&params->call);
 }
 
 static CUresult visit_module_functions(struct private_slot_params *params)
 {
-    return call_with_callback(&params->call, &params->args[2]);
+    CUresult result = use_stub(&params->call, &params->args[2]);
+
+    return result ? result : forward(&params->call);
+}
+
+static CUresult wrap_handshake(struct private_slot_params *params)
+{
+    return answer_handshake(params, get_export_table);
 }
 
 /* A Windows va_list is a row of words, as is a System V one that has used up its registers. */
@@ -50,89 +37,48 @@ static CUresult log_message(struct private_slot_params *params)
     return forward(&params->call);
 }
 
-static const struct private_slot wrapped_slots[] = {
-    {NULL, put_context_storage, TABLE_CONTEXT_STORAGE, STORAGE_PUT},
-    {NULL, visit_module_functions, TABLE_MODULES, MODULES_VISIT_FUNCTIONS},
-    {NULL, answer_handshake, TABLE_HANDSHAKE, HANDSHAKE_ANSWER},
-    {NULL, log_message, TABLE_LOG, LOG_MESSAGE},
-};
+static struct private_slot storage_read_slot;
 
-static bool is_code(const void *address)
+/* The runtime reads context storage in nearly every call, so that slot costs no more than an export. */
+static CUresult read_context_storage(void **value, CUcontext context, void *key)
 {
-    struct find_code_params params = {.address = address};
+    struct private_slot_params params;
 
-    return !unix_call(unix_find_code, &params) && params.is_code;
+    params.call.id = call_private_slot;
+    params.slot = &storage_read_slot;
+    params.function = storage_read_slot.native;
+    params.has_three_args = true;
+    params.args[0] = (uintptr_t)value;
+    params.args[1] = (uintptr_t)context;
+    params.args[2] = (uintptr_t)key;
+    return this_library.watched ? watch_call(&params.call) : forward(&params.call);
 }
 
-/* Most tables start with their size. The others are a row of functions. */
-static size_t count_words(void *const *native)
+static void *adjust_slot(struct private_slot *slot)
 {
-    size_t count = 0;
-
-    if ((uintptr_t)native[0] <= MAX_TABLE_SIZE) return max(((uintptr_t)native[0] + 7) / sizeof(*native), 1);
-    while (count < MAX_TABLE_SIZE / sizeof(*native) && is_code(native[count])) count++;
-    return count + 1;
-}
-
-static void *forwarder_for(const CUuuid *uuid, unsigned int index, void *native)
-{
-    struct private_slot slot = {native, NULL, *uuid, index};
-
-    for (size_t i = 0; i < ARRAY_SIZE(wrapped_slots); i++)
-        if (wrapped_slots[i].index == index && same_uuid(&wrapped_slots[i].table, uuid))
-            slot.wrapper = wrapped_slots[i].wrapper;
-    return add_forwarder(slot);
-}
-
-static struct table *find_or_copy(const CUuuid *uuid, void *const *native)
-{
-    struct table *table;
-    size_t count;
-
-    for (table = tables; table; table = table->next)
-        if (same_uuid(&table->uuid, uuid)) return table;
-
-    count = count_words(native);
-    if (!(table = malloc(sizeof(*table) + count * sizeof(*native)))) return NULL;
-    for (unsigned int i = 0; i < count; i++)
-    {
-        if (!is_code(native[i]))
-            table->words[i] = native[i];
-        else if (!(table->words[i] = forwarder_for(uuid, i, native[i])))
-        {
-            free(table);
-            return NULL;
-        }
-    }
-    table->uuid = *uuid;
-    table->next = tables;
-    return tables = table;
+    if (IS_SLOT(slot, TABLE_CONTEXT_STORAGE, STORAGE_PUT)) slot->wrapper = put_context_storage;
+    if (IS_SLOT(slot, TABLE_MODULES, MODULES_VISIT_FUNCTIONS)) slot->wrapper = visit_module_functions;
+    if (IS_SLOT(slot, TABLE_HANDSHAKE, HANDSHAKE_ANSWER)) slot->wrapper = wrap_handshake;
+    if (IS_SLOT(slot, TABLE_LOG, LOG_MESSAGE)) slot->wrapper = log_message;
+    slot->returns_status = slot_image_argument(slot) >= 0;
+    if (!IS_SLOT(slot, TABLE_CONTEXT_STORAGE, STORAGE_GET)) return NULL;
+    storage_read_slot = *slot;
+    return read_context_storage;
 }
 
 CUresult get_export_table(const void **table, const CUuuid *uuid)
 {
-    const void *native = NULL;
-    struct table *copy;
-    CUresult result;
+    const void *found = NULL;
+    CUresult result = CUDA_SUCCESS;
 
-    if (same_uuid(uuid, &(CUuuid)TABLE_THREAD_EXIT))
-        *table = &thread_exit_table;
-    else if (same_uuid(uuid, &(CUuuid)TABLE_HYBRID_RUNTIME))
-        *table = &hybrid_runtime_table;
-    else if ((result = driver_cuGetExportTable(&native, uuid)) || !native)
-    {
-        *table = NULL;
-        return result;
-    }
-    else
-    {
-        EnterCriticalSection(&lock);
-        copy = find_or_copy(uuid, native);
-        LeaveCriticalSection(&lock);
-        *table = copy ? copy->words : NULL;
-        if (!copy) ERR("no room for another private table");
-    }
-    return *table ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
+    if (IS_TABLE(uuid, TABLE_THREAD_EXIT))
+        found = &thread_exit_table;
+    else if (IS_TABLE(uuid, TABLE_HYBRID_RUNTIME))
+        found = &hybrid_runtime_table;
+    else if (!(result = driver_cuGetExportTable(&found, uuid)))
+        result = copy_private_table(&this_library, &found, uuid, adjust_slot);
+    *table = result ? NULL : found;
+    return result;
 }
 
 CUresult wrap_cuGetExportTable(struct cuGetExportTable_params *params)

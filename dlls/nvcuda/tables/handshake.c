@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "tables.h"
+#include "export_tables.h"
 
 #include <bcrypt.h>
 
@@ -25,15 +25,15 @@ static bool hmac_md2(void *message, ULONG size, UCHAR *digest)
     return !status;
 }
 
-static CUresult describe_process(struct handshake_header *header)
+static CUresult describe_process(struct handshake_header *header, table_finder find_table)
 {
     CUresult result;
 
     header->process_id = GetCurrentProcessId();
     header->thread_id = GetCurrentThreadId();
     if ((result = driver_cuDriverGetVersion((int *)&header->driver_version))) return result;
-    if ((result = get_export_table(&header->runtime_table, &(CUuuid)TABLE_RUNTIME))) return result;
-    if ((result = get_export_table(&header->handshake_table, &(CUuuid)TABLE_HANDSHAKE))) return result;
+    if ((result = find_table(&header->runtime_table, &(CUuuid)TABLE_RUNTIME))) return result;
+    if ((result = find_table(&header->handshake_table, &(CUuuid)TABLE_HANDSHAKE))) return result;
     header->function = ((void *const *)header->handshake_table)[HANDSHAKE_ANSWER];
     return CUDA_SUCCESS;
 }
@@ -54,7 +54,7 @@ static CUresult describe_device(struct handshake_device *record, int ordinal)
 }
 
 /* The slot's arguments are the requested version, a time, and where to put the answer. */
-CUresult answer_handshake(struct private_slot_params *params)
+CUresult answer_handshake(struct private_slot_params *params, table_finder find_table)
 {
     uint32_t version = params->args[0];
     struct handshake_header *header;
@@ -70,7 +70,7 @@ CUresult answer_handshake(struct private_slot_params *params)
     if (!(header = calloc(1, size))) return CUDA_ERROR_OUT_OF_MEMORY;
     header->requested_version = version;
     header->time = params->args[1];
-    result = describe_process(header);
+    result = describe_process(header, find_table);
     for (int i = 0; i < count && !result; i++)
         result = describe_device((struct handshake_device *)(header + 1) + i, i);
     if (!result && !hmac_md2(header, size, (UCHAR *)params->args[2]))

@@ -1,6 +1,6 @@
 /* CUDA 13's cudart is a shim. It asks the driver to load the real runtime, a DLL of the Windows driver. */
 
-#include "tables.h"
+#include "export_tables.h"
 
 static CUresult load_runtime(const char *name, void **get_proc_address, void **module)
 {

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "tables.h"
+#include "export_tables.h"
 
 struct subscriber
 {

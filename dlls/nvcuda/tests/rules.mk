@@ -31,7 +31,7 @@ $(foreach flavour,linux windows winetest,obj/$(flavour)/dlls/nvcuda/tests/images
 TEST_SUPPORT = $(addprefix dlls/nvcuda/tests/,common.o images.o) \
     $(addprefix tests/harness/,winetest.o observe.o system.o)
 CONFORMANCE_OBJECTS = $(sort $(TEST_SUPPORT) $(patsubst $(srcdir)/%.c,%.o,$(wildcard $(CONFORMANCE_DIR)/*.c))) \
-    tests/harness/handshake_reference.o generated/export_list.o
+    tests/harness/handshake_reference.o generated/nvcuda/export_list.o
 
 testbin/nvcuda_test: $(addprefix obj/linux/,$(CONFORMANCE_OBJECTS)) testbin/driver/libcuda.so.1
 	$(LINK_LINUX_TEST) $(NETTLE)

@@ -32,6 +32,7 @@ def check_destination(path: Path) -> None:
 
 def write(path: Path, exam: Examination, findings: list[str]) -> None:
     variables = sorted(filter(RELATED_VARIABLES.fullmatch, os.environ))
+    probes = [exam.probe, *(sibling.probe for sibling in exam.siblings)]
     members: dict[str, Iterable[str]] = {
         "doctor.txt": findings,
         "system.txt": [
@@ -41,8 +42,8 @@ def write(path: Path, exam: Examination, findings: list[str]) -> None:
             f"{exam.wine.prefix.launcher} prefix: {describe(exam.wine.prefix)}",
         ],
         "environment.txt": [f"{name}={os.environ[name]}" for name in variables],
-        "steps.txt": exam.probe.output.splitlines(),
-        "wine.log": exam.probe.log.splitlines(),
+        "steps.txt": [line for probe in probes for line in probe.output.splitlines()],
+        "wine.log": [line for probe in probes for line in probe.log.splitlines()],
         "libraries.txt": [str(file) for file in exam.probe.mapped if re.search(r"\.(so|dll)\b", file.name)],
     }
     content = io.BytesIO()

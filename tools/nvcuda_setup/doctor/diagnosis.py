@@ -71,6 +71,7 @@ def notes(exam: Examination) -> Iterator[str]:
             yield f"{message}."
     if exam.probe.gpus and (mismatch := _version_mismatch(exam)):
         yield f"{mismatch} The driver accepts that, as it does with a forward-compatibility package."
+    yield from (remark for sibling in exam.siblings if (remark := sibling.remark))
     yield "32-bit programs are not supported; this check covers 64-bit ones."
 
 

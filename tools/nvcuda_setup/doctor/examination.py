@@ -10,6 +10,7 @@ from .kernel_driver import KernelDriver, inspect_kernel_driver
 from .libraries import Libraries, find_libraries
 from .probe import run_probe
 from .probe_result import ProbeResult
+from .siblings import Sibling, try_sibling
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Examination:
     libraries: Libraries
     kernel_driver: KernelDriver
     hidden_gpus: int
+    siblings: list[Sibling]
 
 
 def examine(wine: Wine, stage: Stage, time_limit: float) -> Examination:
@@ -31,6 +33,10 @@ def examine(wine: Wine, stage: Stage, time_limit: float) -> Examination:
         # The variable is to blame only if GPUs appear without it.
         hidden_gpus = int(run_probe(wine, program, "count-all", time_limit).value("gpu-count") or 0)
     libraries = find_libraries(probe, wine.prefix)
+    # They cannot work without a Wine that starts programs.
+    siblings = [
+        try_sibling(name, wine, program, time_limit) for name in stage.dlls[1:] if probe.value("step")
+    ]
     return Examination(
-        wine, stage.version, time_limit, probe, libraries, inspect_kernel_driver(), hidden_gpus
+        wine, stage.version, time_limit, probe, libraries, inspect_kernel_driver(), hidden_gpus, siblings
     )

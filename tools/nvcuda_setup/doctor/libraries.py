@@ -33,21 +33,19 @@ class Libraries:
 
 
 def find_libraries(probe: ProbeResult, prefix: Prefix) -> Libraries:
-    builds = [path.parent.parent for path in probe.mapped if path.name == "ntdll.so"]
-    builds += [Path(folder) for folder in os.environ.get("WINEDLLPATH", "").split(":") if folder]
-
-    def places(*names: str) -> Iterator[Path]:
-        yield any_case(prefix.system32, Path(names[0]).name)
-        yield from (build / place for build in builds for name in names for place in (name, Path(name).name))
-
-    dlls = places("x86_64-windows/nvcuda.dll", "x86_64-unix/nvcuda.dll.so")
-    # Windows names system32 even for a builtin DLL, so its answer counts only if nothing is mapped.
-    named = [Path(os.path.realpath(name))] if (name := probe.value("dll")) else []
     return Libraries(
-        _copies(probe.mapped, r"nvcuda\.dll(\.so)?", dlls, named) if named else _copies([], "", dlls),
-        _copies(probe.mapped, r"nvcuda\.so", places("x86_64-unix/nvcuda.so")),
+        find_dll("nvcuda", probe, prefix),
+        _copies(probe.mapped, r"nvcuda\.so", _wine_places(probe, prefix, "x86_64-unix/nvcuda.so")),
         _copies(probe.mapped, r"libcuda\.so.*", _libcuda_places()),
     )
+
+
+def find_dll(dll: str, probe: ProbeResult, prefix: Prefix) -> Copies:
+    places = _wine_places(probe, prefix, f"x86_64-windows/{dll}.dll", f"x86_64-unix/{dll}.dll.so")
+    if not (name := probe.value("dll")):
+        return _copies([], "", places)
+    # Windows names system32 even for a builtin DLL, so its answer counts only if nothing is mapped.
+    return _copies(probe.mapped, rf"{dll}\.dll(\.so)?", places, [Path(os.path.realpath(name))])
 
 
 def build_id(path: Path) -> str | None:
@@ -74,6 +72,13 @@ def _copies(mapped: list[Path], name: str, places: Iterable[Path], named: Iterab
     winners = [path for path in mapped if path in present or re.fullmatch(name, path.name, re.IGNORECASE)]
     loaded = next(iter([*winners, *named]), None)
     return Copies(loaded, [path for path in present if path != loaded])
+
+
+def _wine_places(probe: ProbeResult, prefix: Prefix, *names: str) -> Iterator[Path]:
+    builds = [path.parent.parent for path in probe.mapped if path.name == "ntdll.so"]
+    builds += [Path(folder) for folder in os.environ.get("WINEDLLPATH", "").split(":") if folder]
+    yield any_case(prefix.system32, Path(names[0]).name)
+    yield from (build / place for build in builds for name in names for place in (name, Path(name).name))
 
 
 def _libcuda_places() -> Iterator[Path]:

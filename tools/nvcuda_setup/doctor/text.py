@@ -43,6 +43,9 @@ def _facts(exam: Examination) -> Iterator[tuple[str, str]]:
     for gpu in probe.gpus:
         outcome = "an allocation and a kernel work" if gpu.kernel == "right" else "failed"
         yield f"GPU {gpu.ordinal}", f"{gpu.description or 'unnamed'}: {outcome}"
+    for sibling in exam.siblings:
+        yield from _copies(f"{sibling.name}.dll", sibling.copies, _describe_part)
+        yield "  check", f"works: {sibling.success}" if sibling.success else "does not work"
 
 
 def _copies(label: str, copies: Copies, describe: Callable[[Path], str]) -> Iterator[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""Reads the file that dlls/nvcuda/aids/stats.c keeps. The fields' names are the keys of `stats --json`."""
+"""Reads the file that dlls/nvbridge/watch/stats.c keeps. The fields' names are the keys of `stats --json`."""
 
 from __future__ import annotations
 

@@ -1,0 +1,56 @@
+/* Linux process ids to Windows ones, and back. Wine tells no process another's Linux id, so each publishes
+ * both of its own, as the counts of named semaphores, which end with it. */
+
+#include <stdio.h>
+
+#include "base.h"
+
+#define NAME_FORMAT "Global\\wine-nvcuda-%s-id-of-%lu"
+#define MAX_EXCHANGES 8
+
+static void publish(const char *system, DWORD of, DWORD id)
+{
+    char name[64];
+
+    snprintf(name, sizeof(name), NAME_FORMAT, system, of);
+    CreateSemaphoreA(NULL, id, id, name);
+}
+
+void publish_process_id(void)
+{
+    publish("windows", unixlib.unix_pid, GetCurrentProcessId());
+    publish("linux", GetCurrentProcessId(), unixlib.unix_pid);
+}
+
+static DWORD look_up(const char *system, DWORD of)
+{
+    LONG counts[2] = {0};
+    HANDLE semaphore;
+    char name[64];
+
+    snprintf(name, sizeof(name), NAME_FORMAT, system, of);
+    if (!(semaphore = OpenSemaphoreA(SEMAPHORE_ALL_ACCESS, FALSE, name))) return 0;
+    NtQuerySemaphore(semaphore, 0, counts, sizeof(counts), NULL);
+    CloseHandle(semaphore);
+    return counts[0];
+}
+
+/* A stranger whose number one of ours has taken gets the number that ours gave up. */
+static DWORD translate(DWORD id, const char *to, const char *from)
+{
+    DWORD other = look_up(to, id);
+
+    if (other) return other;
+    for (int i = 0; i < MAX_EXCHANGES && (other = look_up(from, id)); i++) id = other;
+    return id;
+}
+
+DWORD windows_process_id(DWORD linux_id)
+{
+    return translate(linux_id, "windows", "linux");
+}
+
+DWORD linux_process_id(DWORD windows_id)
+{
+    return translate(windows_id, "linux", "windows");
+}

@@ -1,0 +1,52 @@
+/* Reads any call's arguments through its generated description. */
+
+#include <string.h>
+
+#include "calls.h"
+
+uint64_t read_integer(const void *address, size_t size)
+{
+    uint64_t value = 0;
+
+    memcpy(&value, address, min(size, sizeof(value)));
+    return value;
+}
+
+uint64_t argument_value(const struct call *call, const struct param_info *param)
+{
+    return read_integer((const char *)call + param->offset,
+                        param->direction == DIRECTION_IN ? param->size : sizeof(void *));
+}
+
+const struct param_info *find_param(const struct call *call, int role)
+{
+    const struct function_info *function = function_of(call);
+
+    FOR_EACH_PARAM (param, function)
+        if (param->role == role) return param;
+    return NULL;
+}
+
+void *argument_place(struct call *call, int role)
+{
+    const struct param_info *param = find_param(call, role);
+
+    return param ? (char *)call + param->offset : NULL;
+}
+
+void *copy_argument(struct call *call, int role, void *copy)
+{
+    void **place = argument_place(call, role), *given = *place;
+    size_t size = find_param(call, role)->stride;
+
+    if (!given || IsBadReadPtr(given, size)) return NULL;
+    *place = memcpy(copy, given, size);
+    return given;
+}
+
+uint64_t get_argument(const struct call *call, int role)
+{
+    const struct param_info *param = find_param(call, role);
+
+    return param ? argument_value(call, param) : 0;
+}

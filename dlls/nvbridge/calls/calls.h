@@ -1,0 +1,74 @@
+/* Calls into a Linux library, and back from it. */
+
+#pragma once
+
+#include "transport.h"
+
+/* libraries.c */
+/* In the order of loading, which the loader lock guards. Two copies of one DLL are both in it. */
+extern struct library *attached_libraries;
+/* Our entry point, or NULL. */
+void *function_numbered(const struct library *library, uint64_t number);
+/* NULL if the Linux library lacks the function. */
+void *native_function(uint32_t id);
+/* NULL unless the call is into a private table. */
+const struct private_slot_params *slot_call(const struct call *call);
+void add_call_name(struct line *line, const struct call *call);
+/* NULL for a value that has no name. */
+const char *enum_name(const struct enum_name *names, int value);
+
+static inline struct library *library_of(const struct call *call)
+{
+    struct library *library = attached_libraries;
+
+    while (call->id - library->first_id >= library->function_count) library = library->next;
+    return library;
+}
+
+static inline const struct function_info *function_of(const struct call *call)
+{
+    return &library_of(call)->functions[call->id - library_of(call)->first_id];
+}
+
+/* arguments.c */
+#define FOR_EACH_PARAM(param, function)                                                                      \
+    for (const struct param_info *param = (function)->params;                                                \
+         param < (function)->params + (function)->param_count; param++)
+uint64_t read_integer(const void *address, size_t size);
+uint64_t argument_value(const struct call *call, const struct param_info *param);
+/* These give NULL or 0 if the function has no argument with that role. */
+const struct param_info *find_param(const struct call *call, int role);
+void *argument_place(struct call *call, int role);
+uint64_t get_argument(const struct call *call, int role);
+/* Points the argument at a copy of its struct, since the program's may be read-only or in use on another
+ * thread. Returns the program's; NULL if that cannot be read. */
+void *copy_argument(struct call *call, int role, void *copy);
+
+/* refusals.c */
+api_status refuse(struct call *call);
+/* Clears the call's outputs, logs the cause, and returns the library's error. */
+api_status refuse_because(struct call *call, const char *cause);
+
+/* path_arguments.c */
+/* Points *path at its Unix form, and returns what is to be freed. */
+char *convert_path_argument(const struct call *call, const char **path);
+api_status forward_with_paths(struct call *call);
+
+/* stubs.c */
+/* Replaces the Windows function at *function with its stub, which the driver can call; NULL stays. */
+api_status use_stub(const struct call *call, void *function);
+/* The reverse; any other value stays. */
+void restore_function(void *function);
+void run_callback(struct callback *callback);
+
+/* workers.c */
+/* As use_stub(), for a function that the driver may call on a thread of its own. */
+api_status use_stub_with_worker(const struct call *call, void *function);
+/* Forwards a call after which the driver's own threads may need a Windows thread. */
+api_status forward_with_worker(struct call *call);
+api_status forward_with_callback(struct call *call);
+/* Forwards a call that may put callbacks into a queue that the program can wait for. */
+api_status forward_to_queue(struct call *call, bool (*queue_is_busy)(const struct call *call));
+
+/* exports.c */
+void hide_missing_exports(struct library *library);

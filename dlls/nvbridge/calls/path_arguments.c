@@ -1,0 +1,34 @@
+/* Calls that take a Windows path. */
+
+#include <stdlib.h>
+
+#include "calls.h"
+
+/* Can be neither read nor created, so the driver answers with its own error for a bad path. */
+static const char nowhere[] = "/proc/self/no such drive/file";
+
+char *convert_path_argument(const struct call *call, const char **path)
+{
+    char *converted;
+
+    if (IsBadStringPtrA(*path, ~(UINT_PTR)0) || !**path) return NULL;
+    if (!(converted = unix_path_from_ansi(*path)))
+        ERR("%s: %s is on no drive of this prefix", function_of(call)->name, debugstr(*path));
+    *path = converted ? converted : nowhere;
+    return converted;
+}
+
+api_status forward_with_paths(struct call *call)
+{
+    const struct function_info *function = function_of(call);
+    char *converted[function->param_count];
+    api_status status;
+    size_t count = 0;
+
+    FOR_EACH_PARAM (param, function)
+        if (param->role == ARG_PATH)
+            converted[count++] = convert_path_argument(call, (const char **)((char *)call + param->offset));
+    status = forward_call(call);
+    while (count) free(converted[--count]);
+    return status;
+}

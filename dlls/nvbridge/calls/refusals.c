@@ -1,0 +1,24 @@
+/* Calls that have no Linux counterpart. */
+
+#include <string.h>
+
+#include "calls.h"
+
+api_status refuse_because(struct call *call, const char *cause)
+{
+    const struct function_info *function = function_of(call);
+
+    FOR_EACH_PARAM (param, function)
+    {
+        void *output = param->direction == DIRECTION_OUT ? (void *)argument_value(call, param) : NULL;
+
+        if (output && !IsBadWritePtr(output, param->size)) memset(output, 0, param->size);
+    }
+    FIXME("%s is not supported. %s", function->name, cause);
+    return library_of(call)->errors.refused;
+}
+
+api_status refuse(struct call *call)
+{
+    return refuse_because(call, function_of(call)->refusal);
+}

@@ -1,0 +1,124 @@
+/* One permanent native stub for each distinct Windows function.
+ *
+ * The driver gives no notice when it drops a callback: graphs copy it, and a context error discards it.
+ * So nothing is kept for a single registration, and the program's data pointer goes to the driver as is. */
+
+#include <string.h>
+
+#include "calls.h"
+
+#define STUBS_PER_BLOCK 1024
+#define BUCKETS 4096
+
+struct stub
+{
+    void *deliver;
+    uint64_t (*function)(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t);
+    callback_adapter adapter;
+    struct stub *next;
+};
+
+/* Passes the stub as a sixth System V argument, and jumps to its first member. */
+struct __attribute__((packed)) stub_code
+{
+    uint8_t lea_r9[3];
+    int32_t distance;
+    uint8_t jmp_r9[3];
+    uint8_t padding[sizeof(struct stub) - 10];
+};
+
+struct stub_block
+{
+    struct stub_code code[STUBS_PER_BLOCK];
+    struct stub stubs[STUBS_PER_BLOCK];
+    struct stub_block *older;
+    size_t used;
+};
+
+static CRITICAL_SECTION lock = STATIC_CRITICAL_SECTION;
+static struct stub_block *newest;
+static struct stub *buckets[BUCKETS];
+
+static bool add_block(void)
+{
+    static const struct stub_code code = {
+        .lea_r9 = {0x4c, 0x8d, 0x0d},
+        .distance = offsetof(struct stub_block, stubs) - offsetof(struct stub_code, jmp_r9),
+        .jmp_r9 = {0x41, 0xff, 0x21},
+    };
+    struct stub_block *block = VirtualAlloc(NULL, sizeof(*block), MEM_COMMIT | MEM_RESERVE, PAGE_READWRITE);
+    DWORD old_protection;
+
+    if (!block) return false;
+    for (size_t i = 0; i < STUBS_PER_BLOCK; i++) block->code[i] = code;
+    if (!VirtualProtect(block->code, sizeof(block->code), PAGE_EXECUTE_READ, &old_protection))
+    {
+        VirtualFree(block, 0, MEM_RELEASE);
+        return false;
+    }
+    block->older = newest;
+    newest = block;
+    return true;
+}
+
+static struct stub *find_or_add(void *function, callback_adapter adapter)
+{
+    struct stub **bucket = &buckets[((uintptr_t)function * 0x9e3779b97f4a7c15ull >> 32) % BUCKETS], *stub;
+
+    for (stub = *bucket; stub; stub = stub->next)
+        if (stub->function == function && stub->adapter == adapter) return stub;
+    if ((!newest || newest->used == STUBS_PER_BLOCK) && !add_block()) return NULL;
+    stub = &newest->stubs[newest->used++];
+    *stub = (struct stub){unixlib.deliver_callback, function, adapter, *bucket};
+    return *bucket = stub;
+}
+
+api_status use_stub(const struct call *call, void *function)
+{
+    struct stub *stub;
+    char *address;
+
+    memcpy(&address, function, sizeof(address));
+    if (!address) return 0;
+    EnterCriticalSection(&lock);
+    stub = find_or_add(address, function_of(call)->adapter);
+    LeaveCriticalSection(&lock);
+    if (!stub)
+    {
+        ERR("cannot allocate executable memory for a callback (error %lu)", GetLastError());
+        return library_of(call)->errors.no_memory;
+    }
+    address = (char *)stub - offsetof(struct stub_block, stubs);
+    memcpy(function, &address, sizeof(address));
+    return 0;
+}
+
+void restore_function(void *function)
+{
+    uintptr_t address;
+
+    memcpy(&address, function, sizeof(address));
+    EnterCriticalSection(&lock);
+    for (struct stub_block *block = newest; block; block = block->older)
+    {
+        size_t index = (address - (uintptr_t)block->code) / sizeof(struct stub_code);
+
+        if (index < block->used) memcpy(function, &block->stubs[index].function, sizeof(void *));
+    }
+    LeaveCriticalSection(&lock);
+}
+
+void run_callback(struct callback *callback)
+{
+    const struct stub *stub = callback->stub;
+    const uint64_t *args = callback->args;
+
+    /* Kernels that came before a stream callback have printed by the time that it runs. */
+    write_kernel_output();
+    if (!stub)
+        callback->result = lift_write_watch((void *)args[0], 1);
+    else if (stub->adapter)
+        callback->result = stub->adapter(stub->function, args);
+    else
+        callback->result = stub->function(args[0], args[1], args[2], args[3], args[4]);
+}

@@ -1,0 +1,38 @@
+/* The bridge's life in a process. */
+
+#include "nvbridge.h"
+
+void attach_library(struct library *library, HINSTANCE instance)
+{
+    struct library **end = &attached_libraries;
+
+    /* A Linux library cannot be unloaded, and keeps pointers into us. */
+    GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_PIN | GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS,
+                       (const WCHAR *)instance, &library->module);
+    open_route(library);
+    while (*end) end = &(*end)->next;
+    *end = library;
+    hide_missing_exports(library);
+    watch_library(library);
+}
+
+void notify_bridge(HINSTANCE instance, DWORD reason)
+{
+    switch (reason)
+    {
+    case DLL_PROCESS_ATTACH:
+        load_unixlib(instance);
+        publish_process_id();
+        watch_attach();
+        break;
+    case DLL_THREAD_DETACH: stats_thread_detach(); break;
+    case DLL_PROCESS_DETACH:
+        watch_detach();
+        unix_call(unix_detach, NULL);
+        write_kernel_output();
+        for (const struct library *library = attached_libraries; library; library = library->next)
+            close_route(library, STATUS_PROCESS_IS_TERMINATING);
+        break;
+    default: break;
+    }
+}

@@ -1,0 +1,109 @@
+# The bridge, and how any DLL is built on it. nvcuda.dll and nvcuda.so hold it for all the others.
+
+BRIDGE_DIR = $(srcdir)/dlls/nvbridge
+# The small model spares each use of a global an indirection.
+BRIDGE_FLAGS = -I$(BRIDGE_DIR) -mcmodel=small
+UNIX_INCLUDE = -I$(BRIDGE_DIR) -idirafter $(WINE_HEADERS)
+COMPILE_UNIXLIB = $(COMPILE_UNIX) -fvisibility=hidden $(UNIX_INCLUDE)
+
+# The argument is a folder; those below it count too, but for its tests.
+sources_in = $(filter-out $1/tests/%,$(sort $(wildcard $1/*.c $1/*/*.c)))
+pe_objects = $(patsubst $(srcdir)/%.c,obj/pe/%.o,$1)
+WINE_IMPORTS = obj/pe/libwine-ntdll.a obj/pe/libwine-kernel32.a
+BRIDGE_OBJECTS = $(call pe_objects,$(filter-out $(BRIDGE_DIR)/unix/% %/sibling.c,$(call sources_in,$(BRIDGE_DIR))))
+BRIDGE_UNIX_OBJECTS = $(patsubst $(srcdir)/%.c,obj/unix/%.o,$(call sources_in,$(BRIDGE_DIR)/unix))
+HOLDING_THE_BRIDGE = $(BRIDGE_OBJECTS) $(WINE_IMPORTS)
+# The log is their own, to say so when nvcuda.dll is not ours.
+SHARING_THE_BRIDGE = $(call pe_objects,$(addprefix $(BRIDGE_DIR)/,sibling.c base/debug.c)) \
+    obj/pe/libnvbridge.a $(WINE_IMPORTS)
+
+obj/pe/%.o: $(srcdir)/%.c
+	@mkdir -p $(@D)
+	$(COMPILE_PE) $(BRIDGE_FLAGS) $(OWN_INCLUDE) -c $< -o $@
+
+obj/pe/%.o: obj/%.c
+	@mkdir -p $(@D)
+	$(COMPILE_PE) $(BRIDGE_FLAGS) -c $< -o $@
+
+obj/unix/%.o: $(srcdir)/%.c
+	@mkdir -p $(@D)
+	$(COMPILE_UNIXLIB) -c $< -o $@
+
+obj/unix/%.o: obj/%.c
+	@mkdir -p $(@D)
+	$(COMPILE_UNIXLIB) -c $< -o $@
+
+obj/pe/%-version.o: $(BRIDGE_DIR)/version.rc Makefile
+	@mkdir -p obj/pe/$*-version
+	printf '#define DLL_NAME "%s"\n#define NVCUDA_VERSION "%s"\n#define NVCUDA_VERSION_NUMBERS %s,0\n' \
+	    $* $(VERSION) $$(echo $(VERSION) | tr . ,) >obj/pe/$*-version/version.h
+	$(WINDRES) -Iobj/pe/$*-version $< $@
+
+MAKE_IMPORT_LIBRARY = mkdir -p $(@D) && $(DLLTOOL) --temp-prefix $(@:.a=) -d $< -l $@
+
+obj/pe/libwine-%.a: $(BRIDGE_DIR)/%.def
+	$(MAKE_IMPORT_LIBRARY)
+
+obj/pe/lib%.a: obj/generated/%/exports.def
+	$(MAKE_IMPORT_LIBRARY)
+
+obj/pe/libnvbridge.a: obj/pe/nvbridge-imports.def
+	$(MAKE_IMPORT_LIBRARY)
+
+obj/pe/nvbridge-imports.def: $(BRIDGE_DIR)/bridge.def
+	@mkdir -p $(@D)
+	sed -E -e '1i LIBRARY nvcuda.dll\nEXPORTS' -e 's/^\w+/& == wine_nvbridge_&/' $< >$@
+
+# Follows a DLL's own list.
+obj/pe/nvbridge-exports.def: $(BRIDGE_DIR)/bridge.def
+	@mkdir -p $(@D)
+	sed -E -e '1i wine_nvbridge_interface_id = interface_id DATA' -e 's/^\w+/wine_nvbridge_& = &/' $< >$@
+
+# The argument is the base, clear of the range at 0x200000000, which the driver wants for itself.
+link_dll = mkdir -p $(@D) && $(PE_CC) $(PE_CFLAGS) -shared -static-libgcc \
+    -Wl,--image-base=$1,--no-insert-timestamp $(filter-out %.a,$^) $(filter %.a,$^) -o $@
+
+generated_objects = $(addprefix obj/pe/$1/,pe_thunks.o pe_library.o layout.o)
+GENERATED_FOR_EACH = calls.h layout.c pe_calls.h pe_thunks.c pe_library.c exports.def refusals.md unix_thunks.c \
+    echo_driver.c echo_calls.c export_list.c driver_defaults.c driver.map
+
+# The arguments are a folder under obj/, the libraries' folders, their headers, and the unix library to make.
+# The generator leaves a file alone if its text is the same.
+define bridge_for
+$(foreach name,$(notdir $2),$(addprefix obj/$1/$(name)/,$(GENERATED_FOR_EACH))) obj/$1/identity.c obj/$1/unix_table.c: \
+    obj/$1/stamp ;
+
+obj/$1/stamp: $$(srcdir)/tools/make_nvcuda $$(wildcard $$(srcdir)/tools/generator/*.py) Makefile \
+    $(2:=/api.policy) $$(PROTOCOL) $3
+	$$(PYTHON) -B $$< --cpp "$$(CC) -E $$(API_INCLUDE)" --protocol $$(PROTOCOL) --version $$(VERSION) --output $$(@D) $2
+	touch $$@
+
+$4: $$(BRIDGE_DIR)/unix/nvcuda.spec $$(BRIDGE_UNIX_OBJECTS) obj/unix/$1/identity.o obj/unix/$1/unix_table.o \
+    $(foreach name,$(notdir $2),obj/unix/$1/$(name)/unix_thunks.o obj/unix/$1/$(name)/layout.o)
+	@mkdir -p $$(@D)
+	$$(WINEGCC) -m64 -shared $$^ $$(LDFLAGS) -Wl,-z,nodelete -ldl -lpthread -o obj/unix/$1/nvcuda.dll.so
+	cp obj/unix/$1/nvcuda.dll.so $$@
+endef
+PROTOCOL = $(addprefix $(BRIDGE_DIR)/,unixlib.h calls/library.h bridge.def)
+
+# The arguments are the DLL's name, its base, and what else it is linked from.
+define dll
+DLL_INPUTS_$1 = $(call pe_objects,$(call sources_in,$(srcdir)/dlls/$1)) $(call generated_objects,generated/$1) \
+    obj/pe/$1-version.o $3
+$(call pe_objects,$(call sources_in,$(srcdir)/dlls/$1)): | obj/generated/$1/pe_calls.h
+obj/pe/dlls/$1/%.o: OWN_INCLUDE = -iquote $(srcdir)/dlls/$1 -Iobj/generated/$1
+all: stage/native/$1.dll stage/x86_64-windows/$1.dll
+
+stage/native/$1.dll: $$(DLL_INPUTS_$1)
+	$$(call link_dll,$2)
+endef
+sibling_dll = $(call dll,$1,$2,obj/generated/$1/exports.def $(SHARING_THE_BRIDGE))
+
+stage/x86_64-windows/%.dll: stage/native/%.dll
+	@mkdir -p $(@D)
+	cp $< $@
+	$(WINEBUILD) --builtin $@
+
+API_HEADERS = $(wildcard $(srcdir)/include/nvcuda/*.h $(CUDA_HEADERS)/*.h)
+$(eval $(call bridge_for,generated,$(DLLS:%=$(srcdir)/dlls/%),$(API_HEADERS),stage/x86_64-unix/nvcuda.so))
+all: stage/x86_64-unix/nvcuda.so

@@ -1,0 +1,36 @@
+/* Gets each callback from the driver to a thread that can run Windows code. */
+
+#include "callers.h"
+#include "queue.h"
+
+uint64_t deliver_callback(uint64_t a0, uint64_t a1, uint64_t a2, uint64_t a3, uint64_t a4,
+                          const struct stub *stub)
+{
+    struct callback callback = {stub, {{a0, a1, a2, a3, a4}}};
+
+    _Static_assert(sizeof(callback) == QUEUE_WORK_SIZE, "a callback is the queue's work");
+    return run_on_calling_thread(&callback) || queue_post(&callback_queue, &callback) ? callback.result : 0;
+}
+
+bool have_write_watch_lifted(void *address)
+{
+    struct callback callback = {NULL, {{(uintptr_t)address}}};
+
+    return shared->has_workers && queue_post(&callback_queue, &callback) && callback.result;
+}
+
+NTSTATUS service_serve_callbacks(void *args)
+{
+    struct serve_callbacks_params *params = args;
+    struct ticket *finished = params->callback ? this_thread.serving : NULL;
+
+    this_thread.serving = queue_next(&callback_queue, finished, params->wait_ms);
+    params->callback = this_thread.serving ? ticket_work(this_thread.serving) : NULL;
+    return callback_queue.closed ? STATUS_PROCESS_IS_TERMINATING : STATUS_SUCCESS;
+}
+
+NTSTATUS service_expect_callback(UNUSED void *args)
+{
+    queue_expect(&callback_queue);
+    return STATUS_SUCCESS;
+}

@@ -1,0 +1,67 @@
+/* The Windows threads that call the driver, and the stack that their calls run on. */
+
+#pragma once
+
+#include <setjmp.h>
+#include <stdatomic.h>
+#include <sys/types.h>
+#include <ucontext.h>
+
+#include "unix_private.h"
+
+#define STACK_GUARD_SIZE (64 << 10)
+
+/* Reused and never freed, since that of a killed thread is the evidence that it died in the driver. */
+struct caller
+{
+    _Alignas(
+        64) void *volatile entry_frame;    /* set while the driver runs on this thread; see stack_switch.c */
+    struct suspension *volatile suspended; /* the innermost call that waits for its callback */
+    char *stack_limit;                     /* the guard is below it */
+    volatile uint32_t call_id;
+    struct caller *next;
+    _Atomic pid_t thread; /* 0 when unused */
+    struct
+    {
+        atomic_bool has_timer;
+        int timer;
+        volatile unsigned int ticks_outside, ticks_inside, ticks_at_lock, first_id, end_id;
+    } watchdog;
+};
+
+struct thread_state
+{
+    struct caller *caller;
+    struct ticket *serving; /* on a worker: the callback that it runs */
+    sigjmp_buf *escape;     /* on a driver thread: the way out of a call that it makes for its callback */
+};
+
+/* Only this model is safe in a signal handler. */
+extern HIDDEN __thread __attribute__((tls_model("initial-exec"))) struct thread_state this_thread;
+extern struct caller *_Atomic callers;
+
+static inline unixlib_entry_t thunk_of(const struct call *call)
+{
+    return __wine_unix_call_funcs[UNIX_CODE(call->id)];
+}
+
+/* callers.c */
+void stop_watching(struct caller *caller);
+
+/* calls.c */
+extern struct queue callback_queue;
+/* Runs the callback on this thread's Windows side, if the thread is in a call. */
+bool run_on_calling_thread(struct callback *callback);
+
+/* stack_switch.c */
+HIDDEN NTSTATUS enter_driver(void *args, unixlib_entry_t function, struct caller *caller, void *stack);
+/* Saves where it is in *place, and makes enter_driver() return the status. */
+HIDDEN void leave_driver_for_now(struct caller *caller, void **place, NTSTATUS status);
+/* A function for enter_driver(): makes leave_driver_for_now() return. */
+HIDDEN NTSTATUS return_to_place(void *place);
+/* Changes a signal's context so that enter_driver() returns the status. */
+void abandon_call(ucontext_t *context, NTSTATUS status);
+
+/* watchdog.c */
+/* From now on, a call with an id in that range is abandoned if it seems to wait for a thread that is lost. */
+void watch_caller(struct caller *caller, uint32_t first_id, uint32_t end_id);

@@ -1,0 +1,43 @@
+/* What the files of the unix library share. It imports nothing from Wine, and so fits every version. */
+
+#pragma once
+
+#include "unixlib.h"
+
+#include <ntstatus.h>
+
+typedef int32_t NTSTATUS;
+typedef NTSTATUS (*unixlib_entry_t)(void *args);
+
+#define HIDDEN __attribute__((visibility("hidden")))
+
+#define SERVICE_PROTOTYPE(name) NTSTATUS service_##name(void *args);
+#define SERVICE_ENTRY(name) [unix_##name] = service_##name,
+UNIX_SERVICES(SERVICE_PROTOTYPE)
+
+/* Generated, by call id. */
+extern __attribute__((visibility("default"))) const unixlib_entry_t __wine_unix_call_funcs[];
+extern const char *const driver_function_names[];
+extern HIDDEN void *driver_functions[];
+
+/* callers.c */
+extern struct shared_state *shared;
+
+/* private_slots.c */
+NTSTATUS thunk_private_slot(void *args);
+
+/* callbacks.c */
+uint64_t deliver_callback(uint64_t a0, uint64_t a1, uint64_t a2, uint64_t a3, uint64_t a4,
+                          const struct stub *stub);
+/* By a worker. False if there is none, or if the page is not write-watched. */
+bool have_write_watch_lifted(void *address);
+
+/* faults.c */
+void catch_faults(void);
+
+/* output.c */
+void capture_output(void);
+void release_output(void);
+
+/* pinned/budget.c */
+void leave_budget(void);

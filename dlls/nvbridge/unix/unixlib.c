@@ -1,0 +1,33 @@
+/* The unix library's first contact with the DLL. */
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include "unix_private.h"
+
+NTSTATUS service_identify(void *args)
+{
+    struct identify_params *params = args;
+    Dl_info library;
+
+    params->interface_id = interface_id;
+    if (dladdr(driver_functions, &library)) params->path = library.dli_fname;
+    return STATUS_SUCCESS;
+}
+
+NTSTATUS service_attach(void *args)
+{
+    struct attach_params *params = args;
+
+    shared = &params->shared;
+    params->driver_functions = driver_functions;
+    params->unix_pid = getpid();
+    params->deliver_callback = deliver_callback;
+    return STATUS_SUCCESS;
+}
+
+/* Called when Wine loads us as a Winelib module. The default one would import kernel32. */
+__attribute__((ms_abi)) int DllMain(UNUSED void *instance, UNUSED uint32_t reason, UNUSED void *reserved)
+{
+    return 1;
+}

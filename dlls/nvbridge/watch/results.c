@@ -1,0 +1,20 @@
+/* What a call's result means. */
+
+#include "watch.h"
+
+bool returns_status(const struct call *call)
+{
+    return !slot_call(call) || slot_call(call)->slot->returns_status;
+}
+
+bool is_failure(const struct call *call, api_status result)
+{
+    return result && result != library_of(call)->errors.not_ready && returns_status(call);
+}
+
+const char *result_name(const struct library *library, api_status result)
+{
+    const char *name = enum_name(library->status_names, result);
+
+    return name ? name : "an unknown result";
+}

@@ -1,0 +1,75 @@
+/* Runs a call with the debugging aids around it. */
+
+#include <string.h>
+
+#include "aids.h"
+
+#define TEB_LAST_ERROR_OFFSET 0x68
+
+static bool tracing, warning, counting, charting;
+
+void watch_attach(void)
+{
+    tracing = debug_is_on(DEBUG_TRACE);
+    warning = debug_is_on(DEBUG_WARN);
+    counting = stats_attach();
+    charting = timeline_attach();
+}
+
+void watch_library(struct library *library)
+{
+    library->watched = tracing || warning || counting || charting || library->inspect || library->explain;
+    if (counting) stats_add_library(library);
+}
+
+void watch_detach(void)
+{
+    if (counting) stats_detach();
+    if (charting) timeline_detach();
+}
+
+static api_status run_body(struct call *call)
+{
+    call_body inspect = library_of(call)->inspect;
+
+    return inspect ? inspect(call) : function_of(call)->body(call);
+}
+
+static api_status run_charted(struct call *call)
+{
+    return chart_call(call, run_body);
+}
+
+static api_status run_timed(struct call *call)
+{
+    call_body body = charting ? run_charted : run_body;
+
+    return counting ? count_call(call, body) : body(call);
+}
+
+static __attribute__((noinline)) api_status run_logged(struct call *call)
+{
+    /* Wrappers convert arguments in place, and the log shows what the program passed. */
+    size_t size = function_of(call)->block_size;
+    const struct call *given = memcpy(__builtin_alloca(size), call, size);
+    api_status result;
+
+    if (tracing) trace_entry(given);
+    result = run_timed(call);
+    if (tracing)
+        trace_return(given, call, result);
+    else if (warning && is_failure(given, result))
+        warn_of_failure(given, result);
+    if (is_failure(given, result) && library_of(call)->explain) library_of(call)->explain(given, result);
+    return result;
+}
+
+api_status watch_call(struct call *call)
+{
+    /* GetLastError() and SetLastError(), without the calls. */
+    DWORD *last_error = (DWORD *)current_teb() + TEB_LAST_ERROR_OFFSET / sizeof(DWORD), saved = *last_error;
+    api_status result = tracing || warning || library_of(call)->explain ? run_logged(call) : run_timed(call);
+
+    *last_error = saved;
+    return result;
+}

@@ -1,0 +1,37 @@
+/* Examines PTX, cubin and fatbin images. Plain C, which reads only the bytes that it is given. */
+
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define FATBIN_WRAPPER_MAGIC 0x466243b1
+#define MAX_IMAGE_TARGETS 24
+
+enum image_kind
+{
+    IMAGE_UNKNOWN,
+    IMAGE_PTX,
+    IMAGE_CUBIN,
+    IMAGE_FATBIN
+};
+
+/* Versions are 10 times the major number plus the minor one. */
+struct image_target
+{
+    unsigned int architecture;
+    unsigned int ptx_version; /* 0 for machine code */
+};
+
+struct image_info
+{
+    enum image_kind kind;
+    uint64_t size; /* by its own headers, so more than was given if it is cut short; 0 if unknown */
+    bool truncated, damaged;
+    size_t target_count;
+    struct image_target targets[MAX_IMAGE_TARGETS];
+    char foreign_note[32]; /* the first ELF note section that is not NVIDIA's */
+};
+
+struct image_info examine_image(const void *data, size_t available);

@@ -1,0 +1,65 @@
+/* Gets at the bytes of an image without reading outside its mapping or file. */
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "image_loads.h"
+
+/* What NVIDIA's compilers put in front of a fatbin. */
+struct fatbin_wrapper
+{
+    uint32_t magic, version;
+    const void *fatbin;
+};
+
+size_t readable_bytes(const void *data)
+{
+    struct measure_mapping_params params = {.address = (uintptr_t)data};
+
+    return unix_call(unix_measure_mapping, &params) ? 0 : params.readable;
+}
+
+struct image image_in_memory(const void *data, size_t size)
+{
+    size_t available = readable_bytes(data);
+    const struct fatbin_wrapper *wrapper = data;
+    struct image image = {0};
+
+    if (size) available = min(available, size);
+    if (!size && available >= sizeof(*wrapper) && wrapper->magic == FATBIN_WRAPPER_MAGIC)
+        available = readable_bytes(data = wrapper->fatbin);
+    if (!available) return image;
+
+    image.data = data;
+    image.info = examine_image(data, available);
+    image.size = size && image.info.kind != IMAGE_PTX ? available : min(available, image.info.size);
+    return image;
+}
+
+struct image image_in_file(const char *ansi_path)
+{
+    FILE *file = IsBadStringPtrA(ansi_path, ~(UINT_PTR)0) ? NULL : fopen(ansi_path, "rb");
+    struct image image = {0};
+    int64_t size;
+
+    if (!file) return image;
+    if (!_fseeki64(file, 0, SEEK_END) && (size = _ftelli64(file)) >= 0 && !_fseeki64(file, 0, SEEK_SET) &&
+        (image.owned = calloc(1, size + 1)))
+    {
+        image.data = image.owned;
+        image.size = fread(image.owned, 1, size, file);
+        image.info = examine_image(image.data, image.size);
+    }
+    fclose(file);
+    return image;
+}
+
+const void *loadable_image(struct image *image)
+{
+    if (!image->data || !image->info.kind || image->info.size > image->size || image->info.damaged)
+        return NULL;
+    if (image->info.kind != IMAGE_PTX || image->owned) return image->data;
+    if (!(image->owned = calloc(1, image->size + 1))) return NULL;
+    return image->data = memcpy(image->owned, image->data, image->size);
+}

@@ -1,0 +1,132 @@
+/* NVCUDA_SAVE_TEMPS and NVCUDA_DISASM: files named PROGRAM-PID-HASH[.LABEL].KIND. */
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "image_loads.h"
+
+static char *stem; /* a Unix path */
+static volatile LONG saving, disassembling;
+
+bool saved_images_attach(void)
+{
+    WCHAR *windows_stem = output_stem(L"NVCUDA_SAVE_TEMPS");
+
+    saving = windows_stem && (stem = unix_path(windows_stem));
+    free(windows_stem);
+    disassembling = read_switch(L"NVCUDA_DISASM");
+    if (disassembling && !GetEnvironmentVariableW(L"NVCUDA_SAVE_TEMPS", NULL, 0))
+        ERR("NVCUDA_DISASM does nothing without NVCUDA_SAVE_TEMPS");
+    return saving;
+}
+
+/* FNV-1a. */
+static uint64_t hash_of(const struct image *image)
+{
+    uint64_t hash = 0xcbf29ce484222325;
+
+    for (size_t i = 0; i < image->size; i++)
+        hash = (hash ^ ((const uint8_t *)image->data)[i]) * 0x100000001b3;
+    return hash;
+}
+
+static void disassemble(const char *path)
+{
+    char *listing = append_path(path, ".sass");
+    struct make_listing_params params = {.program = "nvdisasm", .file = path, .listing = listing};
+    static LONG reported;
+
+    if (listing && unix_call(unix_make_listing, &params) && !InterlockedExchange(&reported, TRUE))
+        ERR("NVCUDA_DISASM: %s", params.error);
+    free(listing);
+}
+
+/* Its path, for free(); NULL if it was not written. */
+static char *save_file(const void *data, size_t size, uint64_t hash, const char *label, const char *extension)
+{
+    struct save_file_params params = {.data = data, .size = size};
+    char suffix[64], *path;
+    NTSTATUS status;
+
+    snprintf(suffix, sizeof(suffix), "-%016llx%s.%s", hash, label, extension);
+    if (!(params.path = path = append_path(stem, suffix))) return NULL;
+    if (!(status = unix_call(unix_save_file, &params))) return path;
+    if (status != STATUS_OBJECT_NAME_COLLISION && InterlockedExchange(&saving, FALSE))
+        ERR("NVCUDA_SAVE_TEMPS is off: cannot write %s (%s)", debugstr(path), params.error);
+    free(path);
+    return NULL;
+}
+
+static bool save_as(const struct image *image, uint64_t hash, const char *label)
+{
+    static const char *const extensions[] = {"bin", "ptx", "cubin", "fatbin"};
+    char *path = save_file(image->data, image->size, hash, label, extensions[image->info.kind]);
+    bool saved = path;
+
+    if (saved && disassembling && image->info.kind == IMAGE_CUBIN) disassemble(path);
+    free(path);
+    return saved;
+}
+
+bool save_image(const struct image *image, const char *label)
+{
+    return saving && image->size && save_as(image, hash_of(image), label);
+}
+
+static bool needs_jit(const struct image_info *info)
+{
+    bool has_ptx = false;
+    unsigned int gpu;
+
+    if (!gpu_architecture(&gpu)) return false;
+    for (const struct image_target *target = info->targets; target < info->targets + info->target_count;
+         target++)
+    {
+        if (!target->ptx_version && fits_gpu(target, gpu)) return false;
+        has_ptx |= target->ptx_version;
+    }
+    return has_ptx;
+}
+
+static void report_no_cubin(const struct image *image, CUresult result, char *log)
+{
+    static LONG reported;
+
+    if (*log) free(save_file(log, strlen(log), hash_of(image), ".recompiled", "log"));
+    log[strcspn(log, "\n")] = 0;
+    if (!InterlockedExchange(&reported, TRUE))
+        ERR("NVCUDA_SAVE_TEMPS: some saved PTX has no recompiled cubin, since the linker gave %s: %s. Each "
+            "log "
+            "is saved in its place",
+            result_name(&this_library, result), debugstr(log));
+}
+
+/* A plain load never shows what the JIT made, but the linker does. It has its source's hash. */
+void save_recompile(struct image *image, struct jit_options *jit)
+{
+    bool is_ptx = image->info.kind == IMAGE_PTX;
+    char log[JIT_LOG_SIZE] = "";
+    CUlinkState link;
+    CUresult result;
+    void *cubin;
+    size_t size;
+
+    if (!needs_jit(&image->info) || !loadable_image(image)) return;
+    drop_jit_outputs(jit);
+    set_jit_option(jit, CU_JIT_ERROR_LOG_BUFFER, (uintptr_t)log);
+    set_jit_option(jit, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, sizeof(log) - 1);
+    if (!(result = driver_cuLinkCreate_v2(jit->count, jit->options, jit->values, &link)))
+    {
+        result = driver_cuLinkAddData_v2(link, is_ptx ? CU_JIT_INPUT_PTX : CU_JIT_INPUT_FATBINARY,
+                                         (void *)image->data, image->size + is_ptx, "saved", 0, NULL, NULL);
+        if (!result && !(result = driver_cuLinkComplete(link, &cubin, &size)))
+        {
+            struct image output = image_in_memory(cubin, size);
+
+            save_as(&output, hash_of(image), ".recompiled");
+        }
+        driver_cuLinkDestroy(link);
+    }
+    if (result) report_no_cubin(image, result, log);
+}

@@ -1,0 +1,60 @@
+/* The settings of core dumps, two of which are paths. */
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "wrappers.h"
+
+#define MAX_COREDUMP_PATH 1024
+
+static bool is_coredump_path(const struct call *call)
+{
+    CUcoredumpSettings setting = get_argument(call, ARG_KIND);
+
+    return setting == CU_COREDUMP_FILE || setting == CU_COREDUMP_PIPE;
+}
+
+CUresult set_coredump_attribute(struct call *call)
+{
+    void **value = argument_place(call, ARG_VALUE);
+    size_t **size = argument_place(call, ARG_VALUE_SIZE);
+    char given[MAX_COREDUMP_PATH + 1] = "", *converted;
+    const char *path = given;
+    size_t *given_size = *size, converted_size;
+    CUresult result;
+
+    if (!is_coredump_path(call) || !IS_READABLE(given_size) || *given_size > MAX_COREDUMP_PATH ||
+        IsBadStringPtrA(*value, *given_size) || !*value)
+        return forward(call);
+    strncpy(given, *value, *given_size);
+    if (!(converted = convert_path_argument(call, &path)))
+        return *given ? CUDA_ERROR_INVALID_VALUE : forward(call);
+    converted_size = strlen(converted) + 1;
+    *value = converted;
+    *size = &converted_size;
+    result = forward(call);
+    *size = given_size;
+    free(converted);
+    return result;
+}
+
+/* For a path, the driver asks for a buffer of the largest size, whatever the length. */
+CUresult get_coredump_attribute(struct call *call)
+{
+    char *value = (char *)get_argument(call, ARG_VALUE);
+    const size_t *size = (size_t *)get_argument(call, ARG_VALUE_SIZE);
+    size_t room = IS_READABLE(size) ? *size : 0;
+    CUresult result = forward(call);
+    char *converted;
+
+    /* The default is a bare file name, the same on both systems. */
+    if (result || !is_coredump_path(call) || !value || *value != '/' ||
+        !(converted = ansi_path_from_unix(value)))
+        return result;
+    if (strlen(converted) < room)
+        strcpy(value, converted);
+    else
+        result = CUDA_ERROR_INVALID_VALUE;
+    free(converted);
+    return result;
+}

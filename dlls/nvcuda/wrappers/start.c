@@ -1,0 +1,43 @@
+/* What a program calls first, when there may be no driver. */
+
+#include "wrappers.h"
+
+void sync_cuda_variables(void)
+{
+    static const char *const paths[] = {"CUDA_CACHE_PATH",
+                                        "CUDA_COREDUMP_FILE",
+                                        "CUDA_COREDUMP_PIPE",
+                                        "CUDA_LOG_FILE",
+                                        "CUDA_MPS_LOG_DIRECTORY",
+                                        "CUDA_MPS_PIPE_DIRECTORY",
+                                        NULL};
+
+    /* CUDA_INJECTION64_PATH and its kin name a DLL on Windows and a shared object on Linux. */
+    sync_environment("CUDA_", "CUDA_INJECTION", paths);
+}
+
+CUresult wrap_cuInit(struct cuInit_params *params)
+{
+    static CRITICAL_SECTION lock = STATIC_CRITICAL_SECTION;
+    static volatile bool initialized;
+    CUresult result;
+
+    if (initialized || !is_open(&this_library)) return forward(&params->call);
+    /* One thread at a time, or setenv() would race with the driver's getenv(). */
+    EnterCriticalSection(&lock);
+    if (!initialized) sync_cuda_variables();
+    if (!(result = forward(&params->call))) initialized = true;
+    LeaveCriticalSection(&lock);
+    return result;
+}
+
+/* Programs print this unchecked after cuInit fails. */
+CUresult describe_error(struct call *call)
+{
+    const char **text = (const char **)get_argument(call, ARG_TEXT);
+
+    if (is_open(&this_library)) return forward(call);
+    if (!text) return CUDA_ERROR_INVALID_VALUE;
+    *text = enum_name(this_library.status_names, get_argument(call, ARG_KIND));
+    return *text ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}

@@ -1,0 +1,46 @@
+/* The longs that cannot be converted one by one. */
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "pe_calls.h"
+
+nvmlReturn_t get_mask(struct call *call)
+{
+    void **mask = argument_place(call, ARG_MASK), *given = *mask;
+    unsigned int *count = argument_place(call, ARG_SIZE);
+    size_t size = *count * sizeof(long);
+    nvmlReturn_t result;
+
+    if (!given || !size) return forward(call);
+    *count -= *count / 2;
+    if (!(*mask = calloc(*count, sizeof(uint64_t)))) return NVML_ERROR_MEMORY;
+    if (!(result = forward(call))) memcpy(given, *mask, size);
+    free(*mask);
+    return result;
+}
+
+static void keep_whole(nvmlValueType_t *type, nvmlValue_t value)
+{
+    if (*type == NVML_VALUE_TYPE_UNSIGNED_LONG && value.ullVal != value.ulVal)
+        *type = NVML_VALUE_TYPE_UNSIGNED_LONG_LONG;
+}
+
+nvmlReturn_t wrap_nvmlDeviceGetFieldValues(struct nvmlDeviceGetFieldValues_params *params)
+{
+    nvmlReturn_t result = forward(&params->call);
+
+    for (int i = 0; !result && i < params->valuesCount; i++)
+        if (!params->values[i].nvmlReturn) keep_whole(&params->values[i].valueType, params->values[i].value);
+    return result;
+}
+
+nvmlReturn_t wrap_nvmlDeviceGetSamples(struct nvmlDeviceGetSamples_params *params)
+{
+    unsigned int capacity = params->samples && IS_READABLE(params->sampleCount) ? *params->sampleCount : 0;
+    nvmlReturn_t result = forward(&params->call);
+
+    for (unsigned int i = 0; !result && i < capacity && i < *params->sampleCount; i++)
+        keep_whole(params->sampleValType, params->samples[i].sampleValue);
+    return result;
+}

@@ -1,0 +1,70 @@
+/* Process ids, which are Linux's to the library and Windows' to the program. */
+
+#include "pe_calls.h"
+
+/* The count is the capacity before the call. After it, it may be the number needed. */
+static nvmlReturn_t forward_list(struct call *call, void *list, size_t member, size_t stride,
+                                 const unsigned int *count)
+{
+    unsigned int capacity = IS_READABLE(count) ? *count : 0;
+    nvmlReturn_t result = forward(call);
+
+    for (size_t i = 0; !result && list && capacity && i < min(capacity, *count); i++)
+    {
+        unsigned int *id = (unsigned int *)((char *)list + i * stride + member);
+
+        *id = windows_process_id(*id);
+    }
+    return result;
+}
+
+#define FORWARD_LIST(call, list, count)                                                                      \
+    forward_list(call, list, offsetof(__typeof__(*(list)), pid), sizeof(*(list)), &(count))
+
+nvmlReturn_t list_processes(struct call *call)
+{
+    const struct param_info *ids = find_param(call, ARG_PIDS);
+
+    return forward_list(call, (void *)get_argument(call, ARG_PIDS), ids->member, ids->stride,
+                        (void *)get_argument(call, ARG_COUNT));
+}
+
+nvmlReturn_t
+wrap_nvmlDeviceGetRunningProcessDetailList(struct nvmlDeviceGetRunningProcessDetailList_params *params)
+{
+    const nvmlProcessDetailList_t *list = params->plist;
+
+    if (!IS_READABLE(list) || list->version != nvmlProcessDetailList_v1) return forward(&params->call);
+    return FORWARD_LIST(&params->call, list->procArray, list->numProcArrayEntries);
+}
+
+nvmlReturn_t
+wrap_nvmlDeviceGetProcessesUtilizationInfo(struct nvmlDeviceGetProcessesUtilizationInfo_params *params)
+{
+    const nvmlProcessesUtilizationInfo_t *list = params->procesesUtilInfo;
+
+    if (!IS_READABLE(list) || list->version != nvmlProcessesUtilizationInfo_v1) return forward(&params->call);
+    return FORWARD_LIST(&params->call, list->procUtilArray, list->processSamplesCount);
+}
+
+static nvmlReturn_t forward_with_id(struct call *call, unsigned int *id)
+{
+    unsigned int given = *id;
+    nvmlReturn_t result;
+
+    *id = linux_process_id(given);
+    result = forward(call);
+    *id = given;
+    return result;
+}
+
+nvmlReturn_t ask_about_process(struct call *call)
+{
+    return forward_with_id(call, argument_place(call, ARG_PID));
+}
+
+nvmlReturn_t wrap_nvmlDeviceGetAccountingStats_v2(struct nvmlDeviceGetAccountingStats_v2_params *params)
+{
+    if (IsBadWritePtr(params->stats, sizeof(*params->stats))) return forward(&params->call);
+    return forward_with_id(&params->call, &params->stats->pid);
+}

@@ -1,0 +1,6 @@
+#include "nvbridge.h"
+
+void *find_function(unsigned int number)
+{
+    return function_numbered(&this_library, number);
+}

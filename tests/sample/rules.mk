@@ -1,0 +1,27 @@
+# The bridge with no CUDA at all, under three invented libraries that use what NVIDIA's do not.
+
+SAMPLE_DIR = $(srcdir)/tests/sample
+SAMPLES = plain numbered tabled
+TEST_PROGRAMS += $(addprefix testbin/sample/,nvcuda.dll nvcuda.so $(SAMPLES:=.dll) libplain.so.1 sample.exe)
+
+SAMPLE_HEADERS = $(wildcard $(SAMPLE_DIR)/*.h $(SAMPLE_DIR)/*/*.h)
+$(eval $(call bridge_for,sample,$(SAMPLES:%=$(SAMPLE_DIR)/%),$(SAMPLE_HEADERS),testbin/sample/nvcuda.so))
+$(foreach name,$(SAMPLES),$(eval $(call echo_test,$(SAMPLE_DIR)/$(name),obj/sample/$(name))))
+
+obj/sample/nvcuda.def: obj/pe/nvbridge-exports.def
+	@mkdir -p $(@D)
+	sed '1i EXPORTS' $< >$@
+
+testbin/sample/nvcuda.dll: obj/pe/tests/sample/host.o obj/pe/sample/identity.o obj/sample/nvcuda.def $(HOLDING_THE_BRIDGE)
+	$(call link_dll,0x6f4e00000000)
+
+testbin/sample/numbered.dll: obj/pe/tests/sample/numbered/entry.o
+$(SAMPLES:%=testbin/sample/%.dll): testbin/sample/%.dll: \
+    $(call generated_objects,sample/%) obj/sample/%/exports.def $(SHARING_THE_BRIDGE)
+	$(call link_dll,0x6f4e10000000)
+
+testbin/sample/libplain.so.1: obj/linux/tests/sample/plain/library.o
+	$(LINK_LINUX_TEST) -shared
+
+testbin/sample/sample.exe: $(addprefix obj/windows/tests/,sample/sample.o harness/winetest.o harness/system.o)
+	$(LINK_WINDOWS_TEST)

@@ -1,0 +1,78 @@
+"""The sections of a policy file that describe its library. docs/contributing.md lists the keys."""
+
+from __future__ import annotations
+
+import configparser
+import enum
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from .model import GenerationError
+
+SECTIONS = ("library", "errors")
+# The members of struct library's errors. An API need not have the last.
+ERRORS = ("no_library_at_start", "no_library", "no_function", "refused", "no_memory", "fault", "exited")
+OPTIONAL_ERRORS = ("not_ready",)
+
+
+class Reach(enum.Enum):
+    EXPORTS = "exports"
+    NUMBERS = "numbers"
+    TABLE = "table"
+
+
+@dataclass
+class Description:
+    header: str
+    soname: str
+    status: str
+    reach: Reach
+    errors: dict[str, str]
+    numbers: str
+    entry: str
+    table: str
+    dated_by: str
+    device_pointer: str
+    functions: list[str]
+    start: list[str]
+    windows_only: list[str]
+    text: list[str]
+    roles: list[str]
+
+
+NEEDED = {Reach.EXPORTS: (), Reach.NUMBERS: ("numbers", "entry"), Reach.TABLE: ("table",)}
+LISTS = ("functions", "start", "windows_only", "text", "roles")
+
+
+def check_keys(title: str, keys: Mapping[str, str], needed: tuple[str, ...], others: tuple[str, ...]) -> None:
+    if missing := [key for key in needed if not keys.get(key)]:
+        raise GenerationError(f"[{title}] needs {', '.join(missing)}")
+    if unknown := [key for key in keys if key not in needed + others]:
+        raise GenerationError(f"[{title}] cannot have {', '.join(unknown)}")
+
+
+def read(policy: configparser.ConfigParser) -> Description:
+    keys, errors = (dict(policy[title]) if title in policy else {} for title in SECTIONS)
+    if keys.get("reached_by") not in [reach.value for reach in Reach]:
+        raise GenerationError(f"[library] needs reached_by, one of {', '.join(r.value for r in Reach)}")
+    reach = Reach(keys["reached_by"])
+    needed = ("header", "soname", "status", "reached_by", *NEEDED[reach])
+    check_keys("library", keys, needed, ("dated_by", "device_pointer", *LISTS))
+    check_keys("errors", errors, ERRORS, OPTIONAL_ERRORS)
+    return Description(
+        header=keys["header"],
+        soname=keys["soname"],
+        status=keys["status"],
+        reach=reach,
+        errors=errors,
+        numbers=keys.get("numbers", ""),
+        entry=keys.get("entry", ""),
+        table=keys.get("table", ""),
+        dated_by=keys.get("dated_by", ""),
+        device_pointer=keys.get("device_pointer", ""),
+        functions=keys.get("functions", "*").split(),
+        start=keys.get("start", "").split(),
+        windows_only=keys.get("windows_only", "").split(),
+        text=keys.get("text", "").split(),
+        roles=keys.get("roles", "").split(),
+    )

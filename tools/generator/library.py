@@ -1,0 +1,91 @@
+"""Puts a library together from its policy file and its headers."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from . import description, parse, policy
+from .description import Description, Reach
+from .hazards import Hazards
+from .model import Api, Enum, Function, GenerationError, Record, Type
+from .policy import Action, Export
+
+
+@dataclass
+class Library:
+    name: str
+    description: Description
+    api: Api
+    exports: list[Export]
+    # Those whose longs a rule accepts as they are.
+    accepted_types: list[Type]
+    # The name that each number stands for. In a table, a function's number is its position.
+    numbers: dict[int, str]
+    # That of a call into a private table. The exports' follow.
+    first_id: int
+
+    @property
+    def end_id(self) -> int:
+        return self.first_id + 1 + len(self.exports)
+
+    def result_type(self, function: Function) -> str:
+        return function.result.spelling if function.result else self.description.status
+
+    def prototype(self, function: Function, name: str = "") -> str:
+        return f"{self.result_type(function)} {name or function.name}({function.parameter_list})"
+
+    def is_windows_only(self, export: Export) -> bool:
+        return any(policy.matches(export.function, pattern) for pattern in self.description.windows_only)
+
+    def is_own(self, export: Export) -> bool:
+        """Whether it is there even if the Linux library lacks it."""
+        return export.rule.action is Action.REPLACE or self.is_windows_only(export)
+
+
+def find_type(api: Api, name: str, kind: type[Type]) -> Type:
+    if not isinstance(found := api.types.get(name), kind):
+        raise GenerationError(f"the headers have no {kind.__name__.lower()} {name}")
+    return found
+
+
+def check_status(api: Api, described: Description) -> None:
+    status = find_type(api, described.status, Enum)
+    assert isinstance(status, Enum)
+    if not all(0 <= value < 2**31 for value in status.values.values()):
+        raise GenerationError(f"a negative {described.status} would be taken for a failure of the bridge")
+    if unknown := set(described.errors.values()) - set(status.values):
+        raise GenerationError(f"{unknown.pop()} is no {described.status}")
+
+
+def read_numbers(api: Api, pattern: str) -> dict[int, str]:
+    found = {value: match[1] for key, value in api.constants.items() if (match := re.fullmatch(pattern, key))}
+    if not found:
+        raise GenerationError(f"no constant matches {pattern}")
+    return found
+
+
+def read(folder: Path, cpp: list[str], first_id: int = 0) -> Library:
+    text = policy.load(folder / "api.policy")
+    described, rules = description.read(text), policy.read_rules(text)
+    api = parse.read_api(cpp, described.dated_by or described.header)
+    check_status(api, described)
+    functions = [f for f in api.functions if any(policy.matches(f, name) for name in described.functions)]
+    if described.dated_by:
+        parse.date_functions(functions, list(api.types))
+    numbers = read_numbers(api, described.numbers) if described.reach is Reach.NUMBERS else {}
+    if described.reach is Reach.TABLE:
+        members = parse.table_functions(described.table, find_type(api, described.table, Record))
+        functions += members.values()
+        numbers = {position: function.name for position, function in members.items()}
+    for pattern in described.start + described.windows_only:
+        if not any(policy.matches(function, pattern) for function in functions):
+            raise GenerationError(f"[library]: {pattern} matches nothing")
+
+    # The status needs no place in the argument block.
+    status = api.types[described.status]
+    functions = [replace(f, result=None) if f.result and f.result.type is status else f for f in functions]
+    accepted = [find_type(api, name, Type) for rule in rules for name in rule.types]
+    exports = policy.apply(rules, functions, described.roles, Hazards(described.text, accepted))
+    return Library(folder.name, described, api, exports, accepted, numbers, first_id)

@@ -1,0 +1,55 @@
+"""The DLLs beside nvcuda.dll. Each is tried in a process of its own, since CUDA works without them."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import NamedTuple
+
+from ..wine import overrides
+from ..wine.runner import Wine
+from .libraries import Copies, build_id, find_dll
+from .probe import run_probe
+from .probe_result import ProbeResult
+
+
+class Sibling(NamedTuple):
+    name: str
+    copies: Copies
+    probe: ProbeResult
+
+    @property
+    def success(self) -> str | None:
+        return self.probe.value("works") if self.probe.finished else None
+
+    @property
+    def remark(self) -> str | None:
+        """What is wrong with it, if anything."""
+        is_ours = self.copies.loaded and build_id(self.copies.loaded)
+        if self.success:
+            return None if is_ours else f"{self.name}.dll is another project's. {self._remedy()}"
+        if self.copies.loaded and not is_ours:
+            return f"{self.name}.dll is another project's, and does not work. {self._remedy()}"
+        return f"{self.name}.dll does not work: {self._cause()}"
+
+    def _remedy(self) -> str:
+        if entry := overrides.rival_entry(self.name):
+            return f"WINEDLLOVERRIDES has {entry}; take {self.name} out of it."
+        return "`nvcuda-setup install` puts ours in."
+
+    def _cause(self) -> str:
+        if message := self.probe.logged("the library of NVIDIA's Linux driver"):
+            return f"{message}. Install that part of the driver, or start the container with it."
+        if message := self.probe.logged(""):
+            return f"{message}."
+        if error := self.probe.value("dll-error"):
+            return f"it did not load (error {error}). {self._remedy()}"
+        if failure := self.probe.value("fails"):
+            return f"{failure}. See whether nvidia-smi works."
+        return (
+            f"the check {'hung' if self.probe.status is None else 'crashed'} in {self.probe.value('step')}."
+        )
+
+
+def try_sibling(name: str, wine: Wine, program: Path, time_limit: float) -> Sibling:
+    probe = run_probe(wine, program, name, time_limit)
+    return Sibling(name, find_dll(name, probe, wine.prefix), probe)
