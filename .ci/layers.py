@@ -1,0 +1,80 @@
+"""layers.py BUILD: holds the C files of dlls/ to their layers, by what they include and what they link to."""
+
+from __future__ import annotations
+
+import graphlib
+import re
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+BRIDGE = "nvbridge"
+# From the bottom up. A file may use its own folder and those before it; "" is the top of the DLL's folder.
+LAYERS = {
+    BRIDGE: ["base", "calls", "pinned", "watch", "tables", ""],
+    "nvcuda": ["inspect", "tables", "interop", "wrappers", ""],
+}
+PROTOCOL = f"{BRIDGE}/unixlib.h"
+# The product's own name, as in nvcuda.so and NVCUDA_STATS, is not among these.
+API_NAME = re.compile(r"\b(cu|cuda|nvml)[A-Z]\w*|\b(CUDA|NVML|CU_|CU[a-z]|libcuda|libnvidia)\w*")
+
+
+def may_use(user: str, used: str) -> bool:
+    """Both are paths in dlls/."""
+    (dll, *folders, _), (its_dll, *its_folders, _) = user.split("/"), used.split("/")
+    folder, its_folder = "".join(folders[:1]), "".join(its_folders[:1])
+    if used == PROTOCOL:
+        return True
+    if "unix" in (folder, its_folder):
+        return (dll, folder) == (its_dll, its_folder)
+    if dll != its_dll:
+        return its_dll == BRIDGE
+    order = LAYERS.get(dll, [""])
+    return folder in order and its_folder in order[: order.index(folder) + 1]
+
+
+def violations(uses: Mapping[str, set[str]]) -> Iterator[str]:
+    for user, all_used in sorted(uses.items()):
+        yield from (f"{user} may not use {used}" for used in sorted(all_used) if not may_use(user, used))
+    try:
+        graphlib.TopologicalSorter(uses).prepare()
+    except graphlib.CycleError as error:
+        yield f"a circle: {' is used by '.join(error.args[1])}"
+
+
+def symbols(path: Path, option: str) -> list[str]:
+    return subprocess.check_output(["nm", "--extern-only", "--just-symbols", option, path], text=True).split()
+
+
+def read_uses(objects: Path, dlls: Path) -> dict[str, set[str]]:
+    """For the objects of one side. Generated code, which ties a DLL together, is left out."""
+    built = {str(path.relative_to(objects).with_suffix(".c")): path for path in objects.rglob("*.o")}
+    built = {name: path for name, path in built.items() if (dlls / name).exists()}
+    # Each DLL has one of these, and nothing of ours calls it.
+    owners = {
+        s: name for name, path in built.items() for s in symbols(path, "--defined-only") if s != "DllMain"
+    }
+    return {
+        name: {owners[symbol] for symbol in symbols(path, "--undefined-only") if symbol in owners}
+        | set(re.findall(r"dlls/(\S+\.h)\b", path.with_suffix(".d").read_text()))
+        for name, path in built.items()
+    }
+
+
+def api_names(folder: Path) -> Iterator[str]:
+    for path in sorted(folder.rglob("*.[ch]")):
+        for found in API_NAME.finditer(path.read_text(encoding="utf-8")):
+            yield f"{path.relative_to(folder.parent)} knows the name {found[0]}"
+
+
+def main() -> int:
+    dlls = Path(__file__).parent.parent / "dlls"
+    pe, unix = (read_uses(Path(sys.argv[1], "obj", side, "dlls"), dlls) for side in ("pe", "unix"))
+    problems = [*violations(pe | unix), *api_names(dlls / BRIDGE)]
+    print(*problems, f"layers: {len(pe | unix)} files, {len(problems)} problems", sep="\n")
+    return 1 if problems or not pe or not unix else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

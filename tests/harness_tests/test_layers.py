@@ -1,0 +1,43 @@
+"""The lint of the C layers can fail."""
+
+import runpy
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="module")
+def lint():
+    return runpy.run_path(str(Path(__file__).parents[2] / ".ci/layers.py"))
+
+
+@pytest.mark.parametrize(
+    ("lower", "higher"),
+    [
+        ("nvbridge/base/a.c", "nvbridge/calls/b.c"),
+        ("nvbridge/process.c", "nvcuda/inspect/a.c"),
+        ("nvcuda/tables/a.c", "nvcuda/main.c"),
+        ("nvbridge/unixlib.h", "nvbridge/unix/pinned/a.c"),
+    ],
+)
+def test_dependencies_point_one_way(lint, lower, higher):
+    assert not list(lint["violations"]({higher: {lower}}))
+    assert list(lint["violations"]({lower: {higher}})) == [f"{lower} may not use {higher}"]
+
+
+@pytest.mark.parametrize(
+    "uses",
+    [
+        {"nvml/a.c": {"nvcuda/main.c"}},
+        {"nvbridge/unix/a.c": {"nvbridge/base/base.h"}},
+        {"nvbridge/new/a.c": {"nvbridge/base/base.h"}},
+        {"nvml/a.c": {"nvml/b.c"}, "nvml/b.c": {"nvml/c.c"}, "nvml/c.c": {"nvml/a.c"}},
+    ],
+)
+def test_sideways_uses_and_circles_are_found(lint, uses):
+    assert len(list(lint["violations"](uses))) == 1
+
+
+def test_names_of_an_api_are_found(lint, tmp_path):
+    (tmp_path / "a.c").write_text('CUresult cuInit; "nvcuda.so NVCUDA_STATS libcuda.so.1"; current CUT')
+    assert [text.split()[-1] for text in lint["api_names"](tmp_path)] == ["CUresult", "cuInit", "libcuda"]
