@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 COMPILER = re.compile(r"(x86_64-w64-mingw32-)?(gcc|cc|clang) ")
-OPTIONS_WITH_A_VALUE = ("-isystem", "-idirafter")
+OPTIONS_WITH_A_VALUE = ("-isystem", "-idirafter", "-iquote")
 
 
 def find_units(commands: str) -> dict[tuple[str, bool], list[str]]:

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 #define UNUSED __attribute__((unused))
-#define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 
 /* Generated for each build: its version and hash, and the number of call ids in all its libraries. */
 extern const char interface_id[];

@@ -8,7 +8,7 @@
 
 #include "nvcuda/cuda_api.h"
 
-#define IS_TABLE(uuid, which) (memcmp(uuid, &(CUuuid)which, sizeof(CUuuid)) == 0)
+#define IS_TABLE(uuid, which) (memcmp(uuid, (CUuuid[]){which}, sizeof(CUuuid)) == 0)
 #define IS_SLOT(slot, which, number) ((slot)->index == (number) && IS_TABLE((slot)->table, which))
 
 /* Each initializes a CUuuid. */

@@ -6,7 +6,7 @@
 #include <check.h>
 #include <stdint.h>
 
-#define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define MIB (1ull << 20)
 #define GIB (1ull << 30)
 

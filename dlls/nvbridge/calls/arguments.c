@@ -22,7 +22,7 @@ const struct param_info *find_param(const struct call *call, int role)
 {
     const struct function_info *function = function_of(call);
 
-    FOR_EACH_PARAM (param, function)
+    FOR_EACH_PARAM (function)
         if (param->role == role) return param;
     return NULL;
 }

@@ -31,7 +31,7 @@ static inline const struct function_info *function_of(const struct call *call)
 }
 
 /* arguments.c */
-#define FOR_EACH_PARAM(param, function)                                                                      \
+#define FOR_EACH_PARAM(function)                                                                             \
     for (const struct param_info *param = (function)->params;                                                \
          param < (function)->params + (function)->param_count; param++)
 uint64_t read_integer(const void *address, size_t size);

@@ -25,7 +25,7 @@ api_status forward_with_paths(struct call *call)
     api_status status;
     size_t count = 0;
 
-    FOR_EACH_PARAM (param, function)
+    FOR_EACH_PARAM (function)
         if (param->role == ARG_PATH)
             converted[count++] = convert_path_argument(call, (const char **)((char *)call + param->offset));
     status = forward_call(call);

@@ -8,7 +8,7 @@ api_status refuse_because(struct call *call, const char *cause)
 {
     const struct function_info *function = function_of(call);
 
-    FOR_EACH_PARAM (param, function)
+    FOR_EACH_PARAM (function)
     {
         void *output = param->direction == DIRECTION_OUT ? (void *)argument_value(call, param) : NULL;
 

@@ -134,7 +134,7 @@ api_status forward_with_callback(struct call *call)
     bool is_late = false;
     api_status status;
 
-    FOR_EACH_PARAM (param, function)
+    FOR_EACH_PARAM (function)
     {
         if (param->role != ARG_CALLBACK && param->role != ARG_LATE_CALLBACK) continue;
         is_late |= param->role == ARG_LATE_CALLBACK && argument_value(call, param);

@@ -41,7 +41,7 @@ static void add_arguments(struct line *line, const struct call *call)
     line_add(line, "(");
     for (int i = 0; slot && i < (slot->has_three_args ? 3 : TRACED_SLOT_ARGS); i++)
         line_add(line, "%s0x%llx", i ? ", " : "", slot->args[i]);
-    FOR_EACH_PARAM (param, function)
+    FOR_EACH_PARAM (function)
     {
         line_add(line, "%s%s=", param > function->params ? ", " : "", param->name);
         if (param->direction == DIRECTION_IN)
@@ -66,7 +66,7 @@ static void add_outputs(struct line *line, const struct call *call)
 {
     const struct function_info *function = function_of(call);
 
-    FOR_EACH_PARAM (param, function)
+    FOR_EACH_PARAM (function)
     {
         const void *output =
             param->direction == DIRECTION_IN ? NULL : (const void *)argument_value(call, param);

@@ -187,7 +187,7 @@ void explain_pointers(const struct call *call)
 {
     const struct function_info *function = function_of(call);
 
-    FOR_EACH_PARAM (param, function)
+    FOR_EACH_PARAM (function)
     {
         if (param->role == ARG_USED)
             explain(call, (struct use){param->name, argument_value(call, param), linear_length(call)});

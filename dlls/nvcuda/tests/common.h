@@ -21,7 +21,7 @@
 
 #define UNUSED __attribute__((unused))
 #ifndef ARRAY_SIZE
-#define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #endif
 #define MIB (1ull << 20)
 #define GIB (1ull << 30)
