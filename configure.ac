@@ -3,7 +3,7 @@ AC_PREREQ([2.69])
 AC_CONFIG_SRCDIR([dlls/nvcuda/api.policy])
 
 AC_ARG_WITH([cuda-headers], [AS_HELP_STRING([--with-cuda-headers=DIR],
-    [the headers of NVIDIA's Windows wheels nvidia-cuda-runtime, nvidia-cuda-profiler-api and nvidia-nvml-dev])])
+    [the headers of NVIDIA's Windows wheels; tools/wheels.lock names them])])
 AC_ARG_WITH([cuda-tools], [AS_HELP_STRING([--with-cuda-tools=DIR],
     [where ptxas and fatbinary are, for the tests (default: on PATH)])])
 AC_ARG_WITH([wine-headers], [AS_HELP_STRING([--with-wine-headers=DIR], [where Wine's ntstatus.h is])])
@@ -41,7 +41,7 @@ AC_MSG_RESULT([$PYTHON])
 AS_IF([test -z "$with_cuda_headers"], [AC_MSG_ERROR([give --with-cuda-headers=DIR, or run tools/bootstrap.])])
 for header in cuda.h cudaD3D11.h cudaProfiler.h; do
     AS_IF([test ! -f "$with_cuda_headers/$header"],
-        [AC_MSG_ERROR([$with_cuda_headers has no $header; see --help for the wheels that have it.])])
+        [AC_MSG_ERROR([$with_cuda_headers has no $header; tools/wheels.lock names the wheels that have it.])])
 done
 AC_SUBST([CUDA_HEADERS], [$(cd "$with_cuda_headers" && pwd)])
 
@@ -49,6 +49,7 @@ dnl OPTIONAL_DLL(NAME, HEADER)
 AC_DEFUN([OPTIONAL_DLL], [AS_IF([test -f "$CUDA_HEADERS/$2"], [DLLS="$DLLS $1"],
     [AC_MSG_WARN([$CUDA_HEADERS has no $2, so $1.dll will not be built.])])])
 AC_SUBST([DLLS], [nvcuda])
+OPTIONAL_DLL([nvcudart_hybrid64], [cupti_runtime_cbid.h])
 OPTIONAL_DLL([nvml], [nvml.h])
 
 AC_MSG_CHECKING([for Wine's headers])

@@ -16,7 +16,7 @@ PACK = tar --create --use-compress-program='xz -6 --threads=1' --format=gnu --so
 SYSROOT = $(abspath $(DEPS))/sysroot
 RELEASE_BUILD = obj/release/build
 RELEASE_TREE = obj/release/$(DIST_NAME)
-RELEASE_TESTS = $(DLLS:%=testbin/%_test.exe) $(DLLS:%=testbin/%_test) $(filter testbin/driver%,$(TEST_PROGRAMS))
+RELEASE_TESTS = $(filter %_test %_test.exe testbin/driver%,$(TEST_PROGRAMS))
 RELEASE_TEST_SOURCES = tests/conformance/*.py tests/harness/*.py tests/driver/recording
 
 # Debian's gcc looks in its own library folders even with --sysroot, hence -B and -L. Nettle's headers

@@ -2,19 +2,19 @@
 
 SETUP_FILES = $(srcdir)/tools/nvcuda-setup $(wildcard $(addprefix $(srcdir)/tools/nvcuda_setup/,*.py */*.py))
 
-all: $(SETUP_FILES:$(srcdir)/tools/%=stage/%) stage/VERSION stage/DLLS stage/nvcuda-doctor.exe obj/setup-link
+all: $(SETUP_FILES:$(srcdir)/tools/%=stage/%) stage/VERSION stage/DLLS stage/RUNTIME stage/nvcuda-doctor.exe obj/setup-link
 
 $(SETUP_FILES:$(srcdir)/tools/%=stage/%): stage/%: $(srcdir)/tools/%
 	@mkdir -p $(@D)
 	cp $< $@
 
-obj/doctor/doctor.o: $(srcdir)/tools/doctor/doctor.c
+obj/doctor/%.o: $(srcdir)/tools/doctor/%.c
 	@mkdir -p $(@D)
 	$(COMPILE_PE) -c $< -o $@
 
-stage/nvcuda-doctor.exe: obj/doctor/doctor.o
+stage/nvcuda-doctor.exe: $(patsubst $(srcdir)/tools/%.c,obj/%.o,$(sort $(wildcard $(srcdir)/tools/doctor/*.c)))
 	@mkdir -p $(@D)
-	$(PE_CC) $(PE_CFLAGS) -Wl,--no-insert-timestamp $< -o $@
+	$(PE_CC) $(PE_CFLAGS) -Wl,--no-insert-timestamp $^ -o $@
 
 stage/VERSION: Makefile
 	@mkdir -p $(@D)
@@ -23,6 +23,11 @@ stage/VERSION: Makefile
 stage/DLLS: Makefile
 	@mkdir -p $(@D)
 	printf '%s\n' $(DLLS) >$@
+
+# The wheel that nvcuda-setup may download.
+stage/RUNTIME: $(srcdir)/tools/wheels.lock
+	@mkdir -p $(@D)
+	sed -n 's/^runtime //p' $< >$@
 
 # Out of tree, the command has the same name as in the source tree.
 obj/setup-link: | stage/nvcuda-setup

@@ -97,7 +97,7 @@ all: stage/native/$1.dll stage/x86_64-windows/$1.dll
 stage/native/$1.dll: $$(DLL_INPUTS_$1)
 	$$(call link_dll,$2)
 endef
-sibling_dll = $(call dll,$1,$2,obj/generated/$1/exports.def $(SHARING_THE_BRIDGE))
+sibling_dll = $(call dll,$1,$2,obj/generated/$1/exports.def $3 $(SHARING_THE_BRIDGE))
 
 stage/x86_64-windows/%.dll: stage/native/%.dll
 	@mkdir -p $(@D)

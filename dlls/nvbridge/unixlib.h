@@ -80,10 +80,16 @@ struct identify_params
     const char *path;
 };
 
+enum errand
+{
+    LIFT_WRITE_WATCH,
+    SERVE_CALL_FROM_LINUX
+};
+
 /* A call from the driver to Windows code. No callback type has more than five arguments or a float. */
 struct callback
 {
-    const struct stub *stub; /* NULL to have the write watch lifted at the address in args */
+    const struct stub *stub; /* NULL for an errand, which is in args, followed by its address */
     union
     {
         uint64_t args[5];
@@ -102,7 +108,8 @@ struct shared_state
 struct attach_params
 {
     struct shared_state shared;
-    void **driver_functions; /* by call id, once their library is open */
+    void **driver_functions;    /* by call id, once their library is open */
+    void *const *linux_entries; /* likewise: what to give a Linux caller, if the call is to come back to us */
     int unix_pid;
     void *deliver_callback; /* where stubs jump to */
 };
@@ -119,11 +126,16 @@ struct sync_environment_params
     const char *const *variables;   /* NAME=value for each that has the prefix, then NULL */
 };
 
-/* Also names the library for give_up_driver. */
+struct id_range
+{
+    uint32_t first, end;
+};
+
 struct open_driver_params
 {
     const char *soname;
-    uint32_t first_id, end_id;
+    struct id_range ids;
+    bool is_installed, calls_another;
     char error[512];
 };
 

@@ -11,6 +11,7 @@ BOOL WINAPI DllMain(HINSTANCE instance, DWORD reason, UNUSED void *reserved)
     if (reason != DLL_PROCESS_ATTACH) return TRUE;
     sync_cuda_variables();
     inspect_attach();
+    this_library.serve_linux = serve_linux_runtime;
     attach_library(&this_library, instance);
     return TRUE;
 }

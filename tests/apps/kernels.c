@@ -5,10 +5,12 @@
 const struct device_symbol step_kernel = {"step", 0};
 const struct device_symbol step_bias = {"step_bias", sizeof(unsigned int)};
 const struct device_symbol sample_kernel = {"sample", 0};
+const struct device_symbol print_kernel = {"print_shape", 0};
 
 void register_kernels(const struct runtime *runtime)
 {
-    static const struct device_symbol *const symbols[] = {&step_kernel, &step_bias, &sample_kernel, NULL};
+    static const struct device_symbol *const symbols[] = {&step_kernel, &step_bias, &sample_kernel,
+                                                          &print_kernel, NULL};
 
     register_module(runtime, symbols);
 }

@@ -14,3 +14,10 @@ extern "C" __global__ void sample(float *out, cudaTextureObject_t texture, float
     out[blockIdx.x * blockDim.x + threadIdx.x] =
         tex2D<float>(texture, threadIdx.x + x_offset, blockIdx.x + 0.5f);
 }
+
+extern "C" __global__ void print_shape()
+{
+    if (blockIdx.x + blockIdx.y + blockIdx.z + threadIdx.x + threadIdx.y + threadIdx.z == 0)
+        printf("grid %u %u %u, block %u %u %u\n", gridDim.x, gridDim.y, gridDim.z, blockDim.x, blockDim.y,
+               blockDim.z);
+}

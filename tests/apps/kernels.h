@@ -10,7 +10,7 @@
 #define STEP_GRID ((dim3){VALUE_COUNT / 128, 1, 1})
 #define STEP_BLOCK ((dim3){128, 1, 1})
 
-extern const struct device_symbol step_kernel, step_bias, sample_kernel;
+extern const struct device_symbol step_kernel, step_bias, sample_kernel, print_kernel;
 
 void register_kernels(const struct runtime *runtime);
 void load_cudart_with_kernels(void);

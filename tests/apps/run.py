@@ -15,7 +15,7 @@ from harness.runner import Case, Hosts, run_suite, suite_options
 from apps.bench import bench_cases
 from apps.twins import Test, Twins, add_deps_option
 
-RUNTIMES = ["cudart-11.8", "cudart-12.0", "cudart-12.4", "cudart-12.9"]
+RUNTIMES = ["cudart-11.8", "cudart-12.0", "cudart-12.4", "cudart-12.9", "cudart-13.0", "cudart-13.5"]
 RUNTIME_TESTS = [
     "start",
     "properties",
@@ -31,8 +31,9 @@ RUNTIME_TESTS = [
     "reset",
     "per_thread_streams",
 ]
+CUDA_13_TESTS = ["paths", "variables", "entry_points", "pointer_attributes", "shareable_pool", "user_object"]
 NEED_A_QUIET_GPU = {"large_allocation"}
-ON_THE_TEST_DRIVER = ["cudart-11.8-start", "cudart-12.9-start"]
+ON_THE_TEST_DRIVER = ["cudart-11.8-start", "cudart-12.9-start", "cudart-13.0-start", "cudart-13.5-start"]
 
 # The slowest come first, so that the others run meanwhile.
 CASES = {
@@ -44,8 +45,24 @@ CASES = {
     "cublas-12.4": Test("apps", "cublas", {"CUDART": "cudart-12.4", "CUBLAS": "cublas-12.4"}),
     "cufft": Test("apps", "cufft", {"CUDART": "cudart-12.4", "CUFFT": "cufft"}),
     "curand": Test("apps", "curand", {"CUDART": "cudart-11.8", "CURAND": "curand"}),
+    **{
+        f"{name}-13": Test("apps", name, {"CUDART": "cudart-13.0", name.upper(): f"{name}-13"})
+        for name in ("cublas", "cufft", "curand")
+    },
     "nvrtc": Test("apps", "nvrtc", {"CUDART": "cudart-11.8", "NVRTC": "nvrtc"}),
     "two_runtimes": Test("apps", "two_runtimes", {"CUDART": "cudart-11.8", "OTHER_CUDART": "cudart-12.9"}),
+    "two_runtimes-13": Test("apps", "two_runtimes", {"CUDART": "cudart-13.5", "OTHER_CUDART": "cudart-12.9"}),
+    **{
+        f"{runtime}-{name}": Test("apps", name, {"CUDART": runtime})
+        for runtime in RUNTIMES[-2:]
+        for name in CUDA_13_TESTS
+    },
+    **{
+        f"{runtime}-nvcc_launch": Test(
+            "apps", "nvcc_launch", {"CUDART": runtime}, prints="grid 2 3 4, block 5 6 7"
+        )
+        for runtime in RUNTIMES[-2:]
+    },
     **{
         f"{runtime}-{name}": Test("apps", name, {"CUDART": runtime})
         for runtime in RUNTIMES

@@ -31,6 +31,8 @@ class Test:
     timeout: float = HANG_SECONDS
     # How far apart two observed numbers may be. Without it, observations must be equal.
     tolerance: float = 0
+    # A line that the output must have.
+    prints: str = ""
 
 
 def judge_whole(host: Linux, test: Test, run: Run) -> Outcome:
@@ -39,6 +41,8 @@ def judge_whole(host: Linux, test: Test, run: Run) -> Outcome:
     # A worker's summary must not stand in for its parent's.
     if not outcome.problems and not re.search(rf":{test.name}: [1-9]\d* tests executed", run.stdout):
         outcome.problems.append(f"{host.name} did not reach the end of the test")
+    if test.prints and test.prints not in run.stdout.splitlines():
+        outcome.problems.append(f"{host.name} did not print {test.prints}")
     return Outcome(outcome.problems, outcome.skips + outcome.skipped_parts, log=outcome.log)
 
 

@@ -1,6 +1,6 @@
 /* Reads the names of workloads, runs one batch of each, and prints its nanoseconds for each operation. */
 
-#include "common.h"
+#include "runtime.h"
 
 #include "bare_call.h"
 #include "nvcuda/private_tables.h"
@@ -12,13 +12,6 @@ static CUstream stream;
 static CUfunction nothing;
 static CUdeviceptr device_buffer;
 static void *pinned_buffer, *pageable_buffer;
-
-static void must(CUresult result)
-{
-    if (!result) return;
-    printf("failed with %d\n", result);
-    exit(1);
-}
 
 static void do_nothing(UNUSED void *data)
 {
@@ -311,6 +304,8 @@ START_TEST(serve)
         WORKLOAD(register_and_unregister),
         WORKLOAD(keep_pinned_blocks),
         WORKLOAD(keep_modules),
+        WORKLOAD(runtime_get_device),
+        WORKLOAD(runtime_launch),
     };
     char line[128];
 

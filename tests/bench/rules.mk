@@ -5,10 +5,10 @@ TEST_PROGRAMS += $(BENCH_PROGRAMS)
 obj/windows/tests/bench/bench.o: TEST_INCLUDE += -I$(BRIDGE_DIR) -Iobj/generated/nvcuda
 obj/windows/tests/bench/bench.o: | obj/generated/nvcuda/calls.h
 
-testbin/bench: $(addprefix obj/linux/,tests/bench/bench.o $(TEST_SUPPORT)) testbin/driver/libcuda.so.1
+testbin/bench: $(addprefix obj/linux/,tests/bench/bench.o tests/bench/runtime.o $(TEST_SUPPORT)) testbin/driver/libcuda.so.1
 	$(LINK_LINUX_TEST)
 
-testbin/bench.exe: $(addprefix obj/windows/,tests/bench/bench.o $(TEST_SUPPORT)) obj/pe/libnvcuda.a
+testbin/bench.exe: $(addprefix obj/windows/,tests/bench/bench.o tests/bench/runtime.o $(TEST_SUPPORT)) obj/pe/libnvcuda.a
 	$(LINK_WINDOWS_TEST)
 
 testbin/startup: obj/linux/tests/bench/startup.o obj/linux/tests/harness/system.o
@@ -17,5 +17,5 @@ testbin/startup: obj/linux/tests/bench/startup.o obj/linux/tests/harness/system.
 testbin/startup.exe: obj/windows/tests/bench/startup.o obj/windows/tests/harness/system.o
 	$(LINK_WINDOWS_TEST)
 
-bench: all $(BENCH_PROGRAMS)
-	$(RUN_TEST_MODULE) bench.run --wine "$(WINE)" $(BENCH_OPTIONS)
+bench: all $(BENCH_PROGRAMS) $(call apps_wheels,cudart-13.5)
+	$(RUN_TEST_MODULE) bench.run --deps $(DEPS) --wine "$(WINE)" $(BENCH_OPTIONS)

@@ -8,8 +8,9 @@ import tempfile
 from collections import defaultdict
 from typing import NamedTuple
 
+from apps.libraries import library_path
 from harness.hosts import Linux, Prefix
-from harness.runner import each_wine, host_options
+from harness.runner import each_wine, full_path, host_options
 
 from .servers import Server
 from .strain import Strain
@@ -48,6 +49,10 @@ ROWS = [
     Row("cuCtxGetCurrent, once callbacks are in use", "cheapest", 1_000_000, "ns"),
     Row("Context storage read", "context_storage", 1_000_000, "ns"),
 ]
+RUNTIME_ROWS = [
+    Row("CUDA 13: cudaGetDevice", "runtime_get_device", 1_000_000, "ns"),
+    Row("CUDA 13: cudaLaunchKernel", "runtime_launch", 4000),
+]
 GROWTH = [("modules", "keep_modules", 100), ("pinned blocks", "keep_pinned_blocks", 10_000)]
 
 
@@ -79,12 +84,14 @@ class Bench:
 
     def run_round(self, stats: str) -> None:
         settings = dict(zip(SIDES, ({}, {}, {"BENCH_BARE": "1"}, {"NVCUDA_STATS": stats})))
+        for side in SIDES[:2] if self.args.deps else ():
+            settings[side]["BENCH_RUNTIME"] = str(library_path(self.args.deps, "cudart-13.5", side == "Wine"))
         program = self.args.build / "testbin/bench"
         servers = {side: Server(host, program, settings[side]) for side, host in self.hosts.items()}
         try:
             for server in servers.values():
                 server.time_ns("idle", 1)
-            for row in ROWS:
+            for row in ROWS + (RUNTIME_ROWS if self.args.deps else []):
                 self.measure(servers, row)
             for side in SIDES[:3]:
                 self.measure_growth(side, servers[side])
@@ -130,6 +137,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=9, help="each has new processes")
     parser.add_argument("--strain-rounds", type=int, default=3, help="of the rows on growth and contention")
     parser.add_argument("--batches", type=int, default=3)
+    parser.add_argument("--deps", type=full_path, help="holds CUDA 13's runtime, which is else left out")
     args = parser.parse_args()
 
     for hosts in each_wine(args):

@@ -88,6 +88,7 @@ def list_cases(args: argparse.Namespace, hosts: Hosts) -> Iterator[Case]:
     programs = [
         hosts.build / f"testbin/{dll}_test" for dll in (hosts.build / "stage/DLLS").read_text().split()
     ]
+    programs = [program for program in programs if program.exists()]
     subtests = {name: program for program in programs for name in list_subtests(hosts.linux, program)}
     rounds: list[tuple[Driver, str | None]] = []
     usual = Driver(hosts.build, real=True)

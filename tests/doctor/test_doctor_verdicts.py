@@ -92,7 +92,6 @@ def test_healthy_names_what_loaded_and_what_lost(doctor, build, installed, drive
     assert lines_of(done, "CUDA") == ["12.4"]
     assert lines_of(done, "Pinned budget") == ["3072 MiB"]
     assert lines_of(done, "GPU 1") == ["Stand-in 1, sm_86, 6144 MiB: an allocation and a kernel work"]
-    assert "Note: nvcudart_hybrid64.dll is missing" in done.stdout
     assert "Note: 32-bit programs are not supported" in done.stdout
 
 
@@ -107,7 +106,7 @@ def nvml_doctor(doctor, build, driver):
 def test_nvml_is_listed(nvml_doctor, installed):
     done = nvml_doctor()
     assert lines_of(done, "nvml.dll")[0].startswith(f"{installed.system32}/nvml.dll: wine-nvcuda")
-    assert lines_of(done, "  check") == ["works: driver 580.0.1, 1 GPU"]
+    assert lines_of(done, "  check")[-1] == "works: driver 580.0.1, 1 GPU"
     assert "Note: nvml.dll" not in done.stdout
 
 
@@ -127,15 +126,28 @@ def test_a_broken_nvml_is_a_note_with_its_cause(nvml_doctor, installed, driver, 
     dll = installed.system32 / "nvml.dll"
     with replaced(dll, other_dll if spoiled == "dll" else dll.read_bytes()):
         done = nvml_doctor(**settings.get(spoiled, {}))
-    assert (done.returncode, lines_of(done, "  check")) == (0, ["does not work"])
+    assert (done.returncode, lines_of(done, "  check")[-1]) == (0, "does not work")
     assert any(cause in note for note in lines_of(done, "Note:")), done.stdout
+
+
+@pytest.mark.test_driver
+def test_a_kernel_runs_through_cuda_13s_runtime(build, installed):
+    if not (runtime := installed.system32 / "libcudart.so.13").exists():
+        pytest.skip("the install found no libcudart.so.13")
+    # The test driver takes it as far as the result.
+    note = "Note: nvcudart_hybrid64.dll does not work: "
+    assert f"{note}the kernel gave a wrong result" in run_doctor(build, installed).stdout
+    with replaced(runtime, b"short"):
+        assert f"{note}cannot load libcudart.so.13" in run_doctor(build, installed).stdout
+    with replaced(installed.system32 / "nvcudart_hybrid64.dll", None):
+        assert "Note: nvcudart_hybrid64.dll is missing" in run_doctor(build, installed).stdout
 
 
 def test_no_pinned_limit_and_the_cuda_13_dll(doctor, installed, other_dll):
     with replaced(installed.system32 / "nvcudart_hybrid64.dll", other_dll):
         done = doctor(NVCUDA_PINNED_LIMIT="none")
     assert lines_of(done, "Pinned budget") == ["no limit"]
-    assert (done.returncode, "hybrid" in done.stdout) == (0, False)
+    assert (done.returncode, "hybrid64.dll is missing" in done.stdout) == (0, False)
 
 
 def test_a_bad_pinned_limit_and_a_damaged_cuda_13_dll_are_notes(doctor, installed):

@@ -161,6 +161,13 @@ CUresult cuCtxGetDevice(CUdevice *device)
     return CUDA_SUCCESS;
 }
 
+CUresult cuCtxGetDevice_v2(CUdevice *device, CUcontext context)
+{
+    if (!context) return cuCtxGetDevice(device);
+    *device = context->device;
+    return CUDA_SUCCESS;
+}
+
 CUresult cuCtxGetApiVersion(CUcontext context, unsigned int *version)
 {
     if (!context) TRY(current_context(&context));
@@ -174,6 +181,13 @@ CUresult cuCtxSynchronize(void)
     CUcontext context;
 
     TRY(current_context(&context));
+    drain_context(context);
+    return context->error;
+}
+
+CUresult cuCtxSynchronize_v2(CUcontext context)
+{
+    if (!context) return cuCtxSynchronize();
     drain_context(context);
     return context->error;
 }

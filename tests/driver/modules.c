@@ -168,6 +168,12 @@ CUresult cuLibraryGetModule(CUmodule *module, CUlibrary library)
     return finish_load(module, library->result);
 }
 
+CUresult cuLibraryGetKernel(CUkernel *kernel, CUlibrary library, const char *name)
+{
+    TRY(library->result);
+    return cuModuleGetFunction((CUfunction *)kernel, NULL, name);
+}
+
 CUresult cuModuleUnload(CUmodule module)
 {
     CUcontext context;

@@ -10,12 +10,6 @@
 
 static CUdevice expected;
 
-static ULONG references(void *object)
-{
-    IUnknown_AddRef((IUnknown *)object);
-    return IUnknown_Release((IUnknown *)object);
-}
-
 /* The three versions have the same functions, on different types. */
 #define TEST_DEVICE(version, object)                                                                         \
     do                                                                                                       \
@@ -58,6 +52,8 @@ static void test_d3d9(void)
     ok(named == expected, "%s gave device %d\n", adapter.DeviceName, named);
     EXPECT(CUDA_ERROR_INVALID_VALUE, cuD3D9GetDevice(&named, "no display"));
     TEST_DEVICE(9, d3d9);
+    test_runtime_adapter("cudaD3D9GetDevice", adapter.DeviceName, expected);
+    test_runtime_device(9, d3d9, expected);
 }
 
 START_TEST(direct3d)
@@ -91,6 +87,9 @@ START_TEST(direct3d)
     ok(found == expected, "got device %d\n", found);
     TEST_DEVICE(11, d3d11);
     TEST_DEVICE(10, d3d10);
+    test_runtime_adapter("cudaD3D11GetDevice", adapter, expected);
+    test_runtime_device(11, d3d11, expected);
+    test_runtime_device(10, d3d10, expected);
     test_d3d9();
     unregister_gpus();
 }

@@ -10,5 +10,11 @@
 
 HWND create_window(void);
 uint64_t cuda_luid(CUdevice device);
+ULONG references(void *object);
+
+/* runtime.c */
+void test_runtime_device(int version, void *direct3d, CUdevice expected);
+void test_runtime_adapter(const char *function, const void *adapter, CUdevice expected);
+void test_runtime_buffer(unsigned int buffer);
 
 #endif

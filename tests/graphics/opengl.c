@@ -41,6 +41,7 @@ static void test_buffer(void)
     for (size_t i = 0; i < ARRAY_SIZE(values); i++) wrong += values[i] != (i + 1) * STEP;
     ok(!wrong, "%llu wrong values in the buffer\n", wrong);
     CHECK(cuGraphicsUnregisterResource(resource));
+    test_runtime_buffer(buffer);
 }
 
 static void test_texture(void)
@@ -91,6 +92,7 @@ START_TEST(opengl)
     trace("renderer: %s\n", glGetString(GL_RENDERER));
     CHECK(cuWGLGetDevice(&device, NULL));
     ok(!device, "got device %d\n", device);
+    test_runtime_adapter("cudaWGLGetDevice", NULL, 0);
     test_buffer();
     test_texture();
 }

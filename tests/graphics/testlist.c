@@ -28,3 +28,9 @@ uint64_t cuda_luid(CUdevice device)
     CHECK(cuDeviceGetLuid((char *)&luid, &mask, device));
     return luid;
 }
+
+ULONG references(void *object)
+{
+    ((IUnknown *)object)->lpVtbl->AddRef(object);
+    return ((IUnknown *)object)->lpVtbl->Release(object);
+}

@@ -104,6 +104,7 @@ class Prefix(Linux):
         self.system32 = path / "drive_c/windows/system32"
         own = {
             "WINEPREFIX": str(path),
+            "PIP_NO_INDEX": "1",  # so that no install downloads anything
             "WINEDEBUG": "-all,err+nvcuda,fixme+nvcuda",
             "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe,winemenubuilder.exe=",
         }

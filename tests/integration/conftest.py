@@ -67,6 +67,27 @@ def cudart(request):
 
 
 @pytest.fixture
+def shims():
+    """The build always has the newest."""
+    labels = {"13.0": "cudart-13.0", "13.5": "headers"}
+    return {
+        name: fetched(f"{label}/nvidia/cu13/bin/x86_64/cudart64_13.dll") for name, label in labels.items()
+    }
+
+
+@pytest.fixture
+def linux_runtime(installed):
+    if not (path := installed.system32 / "libcudart.so.13").exists():
+        pytest.skip("the install found no libcudart.so.13")
+    return path
+
+
+@pytest.fixture
+def older_linux_runtime():
+    return fetched("cudart-13.0/nvidia/cu13/lib/libcudart.so.13")
+
+
+@pytest.fixture
 def nvdisasm():
     return Path(shutil.which("nvdisasm") or fetched("disassembler/nvidia/cu13/bin/nvdisasm"))
 

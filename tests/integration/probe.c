@@ -321,7 +321,7 @@ START_TEST(runtime)
 
     printf("cudaGetDeviceCount = %d\n", RUNTIME(cudaGetDeviceCount)(&count));
     printf("count = %d\n", count);
-    if (count < 1 || GetModuleHandleA("nvcudart_hybrid64.dll")) return;
+    if (count < 1 || count == 13 /* as the stand-in for NVIDIA's DLL says */) return;
     if (argument(1))
     {
         const void *wrapper[] = {(void *)0x1466243b1, read_image(argument(1)).data, NULL};

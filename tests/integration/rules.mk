@@ -10,6 +10,13 @@ testbin/importer.dll: obj/windows/tests/integration/importer.o obj/pe/libnvcuda.
 testbin/hybrid/nvcudart_hybrid64.dll: obj/windows/tests/integration/hybrid.o
 	$(LINK_WINDOWS_TEST) -shared
 
+ifneq ($(filter nvcudart_hybrid64,$(DLLS)),)
+TEST_PROGRAMS += testbin/runtime13.exe
+
+testbin/runtime13.exe: $(addprefix obj/windows/,tests/integration/runtime13.o $(TEST_SUPPORT)) obj/pe/libnvcuda.a
+	$(LINK_WINDOWS_TEST)
+endif
+
 ifneq ($(filter nvml,$(DLLS)),)
 TEST_PROGRAMS += testbin/nvml_probe.exe
 

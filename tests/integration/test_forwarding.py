@@ -9,25 +9,30 @@ import pytest
 TESTS = Path(__file__).parents[1]
 
 
-def run_echo(installed, build, dll, folder=None):
+def run_echo(installed, build, dll, folder):
+    """The files beside the program win, and with them the Linux runtime of the prefix is out of the way."""
     own = build / "testbin/echo" / dll
-    return installed.run((folder or own) / "echo", "echo", env={"LD_LIBRARY_PATH": str(own)})
+    for path in (
+        own / "echo.exe",
+        build / "stage/x86_64-unix/nvcuda.so",
+        *(build / "stage/native").iterdir(),
+    ):
+        if not (folder / path.name).exists():
+            shutil.copy(path, folder)
+    return installed.run(folder / "echo", "echo", env={"LD_LIBRARY_PATH": str(own)})
 
 
-def test_every_argument_arrives_whole(installed, build):
-    for dll in (build / "stage/DLLS").read_text().split():
-        run = run_echo(installed, build, dll)
-        assert run.status == 0, run
-        assert int(re.search(r"(\d+) tests executed", run.stdout)[1]) > {"nvcuda": 550, "nvml": 400}[dll]
+@pytest.mark.parametrize(("dll", "fewest"), [("nvcuda", 550), ("nvml", 400), ("nvcudart_hybrid64", 400)])
+def test_every_argument_arrives_whole(installed, build, tmp_path, dll, fewest):
+    if dll not in (build / "stage/DLLS").read_text().split():
+        pytest.skip(f"{dll}.dll was not built, for lack of its headers")
+    run = run_echo(installed, build, dll, tmp_path)
+    assert run.status == 0, run
+    assert int(re.search(r"(\d+) tests executed", run.stdout)[1]) > fewest
 
 
 def test_one_narrowed_size_fails_it(installed, build, tmp_path):
-    for name in (
-        "testbin/echo/nvcuda/echo.exe",
-        "testbin/echo/narrowed/nvcuda.dll",
-        "stage/x86_64-unix/nvcuda.so",
-    ):
-        shutil.copy(build / name, tmp_path)
+    shutil.copy(build / "testbin/echo/narrowed/nvcuda.dll", tmp_path)
     run = run_echo(installed, build, "nvcuda", tmp_path)
     assert run.status == 1
     assert "cuMemAlloc_v2: argument 1 changed on the way" in run.stdout

@@ -102,11 +102,12 @@ def test_each_refusal_names_what_was_asked_for(probe):
     assert "CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_HEAP" in memory
 
 
-def test_cuda_13_without_its_runtime_says_what_is_missing(probe, cudart_13):
-    run = probe("runtime", cudart_13)
+def test_cuda_13_without_its_dll_says_what_is_missing(probe, cudart_13, installed):
+    with replaced(installed.system32 / "nvcudart_hybrid64.dll", None):
+        run = probe("runtime", cudart_13)
     assert run.shown["cudaGetDeviceCount"] != "0"
     [line] = run.log
-    assert "nvcudart_hybrid64.dll" in line and "Windows driver" in line and "--hybrid" in line
+    assert "nvcudart_hybrid64.dll" in line and "nvcuda-setup install" in line
 
 
 def test_cuda_13_uses_the_runtime_that_setup_installed(probe, cudart_13, installed, build):

@@ -1,23 +1,15 @@
 /* nvcuda-doctor.exe: uses CUDA as any Windows program would, and prints what happens as KEY VALUE lines.
  * tools/nvcuda_setup/doctor/probe.py reads them, and draws the conclusions.
  *
- * Usage: nvcuda-doctor.exe check|count-all|nvml [TAG]. The tag lets the reader find this process; with one,
+ * Usage: nvcuda-doctor.exe check|count-all|DLL [TAG]. The tag lets the reader find this process; with one,
  * each "pause" line waits for a line of input, so that the reader can see what is mapped. */
 
 #include <fcntl.h>
 #include <io.h>
-#include <stdarg.h>
-#include <stdbool.h>
-#include <stdint.h>
-#include <stdio.h>
 #include <string.h>
-#include <windows.h>
 
+#include "doctor.h"
 #include "nvcuda/cuda_api.h"
-
-#define MAX_NT_PATH 32768
-#define THREADS 64
-#define FACTOR 0x01020305u
 
 #define DRIVER_FUNCTIONS(X)                                                                                  \
     X(cuCtxSetCurrent)                                                                                       \
@@ -45,43 +37,6 @@ DRIVER_FUNCTIONS(DECLARE)
 
 #define CALL(name, ...) (say("step %s", #name), succeeded(#name, p##name(__VA_ARGS__)))
 
-static const char kernel_format[] = ".version 6.0\n"
-                                    ".target sm_%d\n"
-                                    ".address_size 64\n"
-                                    ".visible .entry scale(.param .u64 values, .param .u32 factor)\n"
-                                    "{\n"
-                                    "    .reg .u32 %%index, %%value, %%factor;\n"
-                                    "    .reg .u64 %%address;\n"
-                                    "    mov.u32 %%index, %%tid.x;\n"
-                                    "    ld.param.u64 %%address, [values];\n"
-                                    "    ld.param.u32 %%factor, [factor];\n"
-                                    "    mad.wide.u32 %%address, %%index, 4, %%address;\n"
-                                    "    ld.u32 %%value, [%%address];\n"
-                                    "    mul.lo.u32 %%value, %%value, %%factor;\n"
-                                    "    st.u32 [%%address], %%value;\n"
-                                    "    ret;\n"
-                                    "}\n";
-
-static bool has_reader;
-
-static __attribute__((format(__MINGW_PRINTF_FORMAT, 1, 2))) void say(const char *format, ...)
-{
-    va_list args;
-
-    va_start(args, format);
-    vprintf(format, args);
-    va_end(args);
-    putchar('\n');
-    fflush(stdout);
-}
-
-static void pause_for_reader(void)
-{
-    if (!has_reader) return;
-    say("pause");
-    getchar();
-}
-
 /* Wine's debugger would otherwise open a window and wait. */
 static LONG WINAPI report_crash(EXCEPTION_POINTERS *exception)
 {
@@ -98,11 +53,6 @@ static bool succeeded(const char *function, CUresult result)
     if (pcuGetErrorName(result, &name)) name = NULL;
     say("failed %s %d %s", function, result, name ? name : "");
     return false;
-}
-
-static void *wine_function(const char *module, const char *name)
-{
-    return (void *)GetProcAddress(GetModuleHandleA(module), name);
 }
 
 static void describe_wine(void)
@@ -122,28 +72,6 @@ static void describe_wine(void)
 static CUresult missing_function(void)
 {
     return CUDA_ERROR_NOT_SUPPORTED;
-}
-
-static HMODULE load_named(const char *name)
-{
-    char *(*get_unix_name)(const WCHAR *) = wine_function("kernel32.dll", "wine_get_unix_file_name");
-    static WCHAR path[MAX_NT_PATH];
-    char *unix_path;
-    HMODULE dll;
-
-    say("step LoadLibrary");
-    if (!(dll = LoadLibraryA(name)))
-    {
-        say("dll-error %lu", GetLastError());
-        pause_for_reader();
-        return NULL;
-    }
-    GetModuleFileNameW(dll, path, MAX_NT_PATH);
-    unix_path = get_unix_name ? get_unix_name(path) : NULL;
-    say("dll %s", unix_path ? unix_path : name);
-    HeapFree(GetProcessHeap(), 0, unix_path);
-    pause_for_reader();
-    return dll;
 }
 
 static bool load_dll(void)
@@ -178,23 +106,20 @@ static int open_driver(void)
 static void run_kernel(int major)
 {
     uint32_t values[THREADS], factor = FACTOR;
-    char ptx[sizeof(kernel_format)];
     CUdeviceptr memory;
     void *arguments[] = {&memory, &factor};
     CUfunction kernel;
     CUmodule module;
-    bool right = true;
 
-    snprintf(ptx, sizeof(ptx), kernel_format, major < 5 ? 30 : 50);
-    for (uint32_t i = 0; i < THREADS; i++) values[i] = i + 1;
+    fill_values(values);
     if (!CALL(cuMemAlloc_v2, &memory, sizeof(values)) ||
-        !CALL(cuMemcpyHtoD_v2, memory, values, sizeof(values)) || !CALL(cuModuleLoadData, &module, ptx) ||
+        !CALL(cuMemcpyHtoD_v2, memory, values, sizeof(values)) ||
+        !CALL(cuModuleLoadData, &module, kernel_for(major)) ||
         !CALL(cuModuleGetFunction, &kernel, module, "scale") ||
         !CALL(cuLaunchKernel, kernel, 1, 1, 1, THREADS, 1, 1, 0, NULL, arguments, NULL) ||
         !CALL(cuCtxSynchronize) || !CALL(cuMemcpyDtoH_v2, values, memory, sizeof(values)))
         return;
-    for (uint32_t i = 0; i < THREADS; i++) right = right && values[i] == (i + 1) * FACTOR;
-    say("kernel %s", right ? "right" : "wrong");
+    say("kernel %s", are_scaled(values) ? "right" : "wrong");
 }
 
 static void check_gpu(int ordinal)
@@ -227,30 +152,6 @@ static void check_hybrid_runtime(void)
     say("hybrid-error %lu", library && GetProcAddress(library, "__cudaGetProcAddress") ? 0 : GetLastError());
 }
 
-/* A line that starts with "works" or "fails" is the verdict. */
-static void check_nvml(void)
-{
-    int (*start)(void), (*get_version)(char *, unsigned int), (*get_count)(unsigned int *), result;
-    const char *(*describe)(int);
-    unsigned int count;
-    char version[96];
-    HMODULE dll;
-
-    if (!(dll = load_named("nvml.dll"))) return;
-    start = (void *)GetProcAddress(dll, "nvmlInit_v2");
-    get_version = (void *)GetProcAddress(dll, "nvmlSystemGetDriverVersion");
-    get_count = (void *)GetProcAddress(dll, "nvmlDeviceGetCount_v2");
-    describe = (void *)GetProcAddress(dll, "nvmlErrorString");
-    say("step nvmlInit_v2");
-    if (!start || !get_version || !get_count || !describe)
-        say("fails it lacks NVML's basic functions");
-    else if ((result = start()) || (result = get_version(version, sizeof(version))) ||
-             (result = get_count(&count)))
-        say("fails NVML gave error %d, %s", result, describe(result));
-    else
-        say("works driver %s, %u GPU%s", version, count, count == 1 ? "" : "s");
-}
-
 int main(int argc, char **argv)
 {
     bool count_all = argc > 1 && !strcmp(argv[1], "count-all");
@@ -263,6 +164,8 @@ int main(int argc, char **argv)
     describe_wine();
     if (argc > 1 && !strcmp(argv[1], "nvml"))
         check_nvml();
+    else if (argc > 1 && !strcmp(argv[1], "nvcudart_hybrid64"))
+        check_runtime();
     else if (load_dll())
     {
         int count = open_driver();

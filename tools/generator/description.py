@@ -33,7 +33,13 @@ class Description:
     table: str
     dated_by: str
     device_pointer: str
+    calls: str
+    on_error: str
+    is_installed: bool
+    echo_all: bool
     functions: list[str]
+    unused_types: list[str]
+    not_for_linux: list[str]
     start: list[str]
     windows_only: list[str]
     text: list[str]
@@ -41,7 +47,7 @@ class Description:
 
 
 NEEDED = {Reach.EXPORTS: (), Reach.NUMBERS: ("numbers", "entry"), Reach.TABLE: ("table",)}
-LISTS = ("functions", "start", "windows_only", "text", "roles")
+LISTS = ("functions", "start", "windows_only", "text", "roles", "unused_types", "not_for_linux")
 
 
 def check_keys(title: str, keys: Mapping[str, str], needed: tuple[str, ...], others: tuple[str, ...]) -> None:
@@ -57,7 +63,12 @@ def read(policy: configparser.ConfigParser) -> Description:
         raise GenerationError(f"[library] needs reached_by, one of {', '.join(r.value for r in Reach)}")
     reach = Reach(keys["reached_by"])
     needed = ("header", "soname", "status", "reached_by", *NEEDED[reach])
-    check_keys("library", keys, needed, ("dated_by", "device_pointer", *LISTS))
+    check_keys(
+        "library",
+        keys,
+        needed,
+        ("dated_by", "device_pointer", "calls", "on_error", "is_installed", "echo", *LISTS),
+    )
     check_keys("errors", errors, ERRORS, OPTIONAL_ERRORS)
     return Description(
         header=keys["header"],
@@ -70,6 +81,12 @@ def read(policy: configparser.ConfigParser) -> Description:
         table=keys.get("table", ""),
         dated_by=keys.get("dated_by", ""),
         device_pointer=keys.get("device_pointer", ""),
+        calls=keys.get("calls", ""),
+        on_error=keys.get("on_error", ""),
+        is_installed=keys.get("is_installed") == "yes",
+        echo_all=keys.get("echo") == "all",
+        unused_types=keys.get("unused_types", "").split(),
+        not_for_linux=keys.get("not_for_linux", "").split(),
         functions=keys.get("functions", "*").split(),
         start=keys.get("start", "").split(),
         windows_only=keys.get("windows_only", "").split(),

@@ -83,6 +83,7 @@ class Describer:
             "per_thread": function.per_thread,
             "returns_nothing": bool(function.result) and not function.stored_result,
             "starts": any(matches(function, pattern) for pattern in described.start),
+            "is_plain": export.is_plain,
             "is_own": self.library.is_own(export),
         }
         return f"{initializer(fields)},"
@@ -93,13 +94,17 @@ def by_number(library: Library) -> list[str]:
     return [f"[{n}] = &functions[{indices[name]}]," for n, name in library.numbers.items() if name in indices]
 
 
-def descriptions(library: Library, interface: str) -> str:
+def descriptions(library: Library, interface: str, family: range) -> str:
     describer, described, numbered = Describer(library), library.description, by_number(library)
     functions = ["PRIVATE_SLOT_INFO,", *map(describer.function, library.exports)]
     fields = {
         "interface_id": f'"{interface}"',
         "name": f'"{library.name}.dll"',
         "soname": json.dumps(described.soname),
+        "is_installed": described.is_installed,
+        "calls_another": bool(described.calls),
+        "on_error": described.on_error,
+        "family": f"{{{family.start}, {family.stop}}}",
         "first_id": library.first_id,
         "function_count": "ARRAY_SIZE(functions)",
         "functions": "functions",

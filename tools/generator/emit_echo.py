@@ -37,14 +37,29 @@ def differs(export: Export, parameter: Parameter) -> str:
     return f"{parameter.name} != {typed_value(export, parameter)}"
 
 
+def is_replaced(export: Export, position: int) -> bool:
+    """Whether Linux gets another address than the program gave."""
+    return any(export.has_role(position, role) for role in ("callback", "late_callback", "longs", "address"))
+
+
+def argument(export: Export, position: int) -> str:
+    """What the thunk converts must be readable."""
+    return (
+        "(uintptr_t)readable"
+        if export.has_role(position, "longs")
+        else value(export, export.function.parameters[position])
+    )
+
+
 def plain_exports(library: Library) -> list[Export]:
     """A struct that is converted has other bytes on the other side."""
 
     def is_plain(export: Export) -> bool:
         values = [*export.function.parameters, *filter(None, [export.function.result])]
-        return export.rule.action in (Action.FORWARD, Action.WORKER) and not any(
-            isinstance(each.type, Record) and holds_long(each.type) for each in values
+        passes = export.rule.action in (Action.FORWARD, Action.WORKER) or (
+            library.description.echo_all and export.reaches_driver
         )
+        return passes and not any(isinstance(each.type, Record) and holds_long(each.type) for each in values)
 
     reachable = library.numbers.values() if library.description.reach is Reach.NUMBERS else None
     return [e for e in library.exports if is_plain(e) and (reachable is None or e.name in reachable)]
@@ -62,7 +77,10 @@ def echo_driver(library: Library) -> str:
         function, body = export.function, []
         for position, parameter in enumerate(function.parameters):
             wrong = "abort()" if function.result else f"return ECHO_WRONG_ARGUMENT({position})"
-            body.append(f"if ({differs(export, parameter)}) {wrong};")
+            if is_replaced(export, position):
+                body.append(f"if (!{parameter.name} || !({differs(export, parameter)})) {wrong};")
+            else:
+                body.append(f"if ({differs(export, parameter)}) {wrong};")
         if function.stored_result:
             body.append(f"return {typed_value(export, function.stored_result)};")
         elif not function.result:
@@ -101,13 +119,17 @@ def echo_calls(library: Library) -> str:
         ]
         pointer_type = f"{library.result_type(function)} (*)({', '.join(types) or 'void'})"
         callee = f"(({pointer_type}){address_of(library, export)})"
-        call = f"{callee}({', '.join(value(export, parameter) for parameter in function.parameters)})"
+        call = f"{callee}({', '.join(argument(export, position) for position in range(len(types)))})"
         if result := function.stored_result:
             body.append(
                 f"{{ {result.declaration} = {call}; check_result({name}, !({differs(export, result)})); }}"
             )
         else:
             body.append(f"{call};" if function.result else f"check_echo({name}, {index}, {call});")
-    lines = [f'const char echo_dll[] = "{library.name}.dll";', ""]
+    lines = [
+        f'const char echo_dll[] = "{library.name}.dll";',
+        "static __attribute__((unused)) uint64_t readable[512];",
+        "",
+    ]
     lines += braced("void call_every_forwarded_function(void *dll)", body)
     return c_file([library.description.header, "echo.h"], lines)

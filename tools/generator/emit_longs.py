@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .model import Array, GenerationError, Member, Record, Scalar, Type, holds_long
+from .model import Array, Member, Record, Scalar, Type, holds_long
 
 
 def bit_field(member: Member, value: str, place: str, to_linux: bool) -> str:
@@ -15,7 +15,14 @@ def bit_field(member: Member, value: str, place: str, to_linux: bool) -> str:
 
 def members(record: Record, value: str, place: str, to_linux: bool) -> Iterator[str]:
     if record.is_union and holds_long(record):
-        raise GenerationError(f"{value} is a union with a long, so only a wrapper can convert it")
+        # Only a rule gets it here. Its members all start at its first byte, and a long keeps its low half.
+        first = f"(void *)&{value}.{next(record.fields()).name}"
+        yield (
+            f"memcpy({first}, {place}, {record.size});"
+            if to_linux
+            else f"memcpy({place}, {first}, {record.size});"
+        )
+        return
     for member in record.members:
         inner, inner_place = f"{value}.{member.name}", f"{place} + {member.offset}"
         if member.bits and member.name:

@@ -33,6 +33,8 @@ def header(library: Library) -> str:
             prototypes[wrapper] = f"{status} {wrapper}(struct call *call);"
         if adapter := export.rule.adapter:
             prototypes[adapter] = f"uint64_t {adapter}(void *function, const uint64_t *args);"
+    if listener := library.description.on_error:
+        prototypes[listener] = f"void {listener}(api_status status);"
     roles = [f"ARG_{role.upper()} = ARG_FIRST_OWN + {i}," for i, role in enumerate(library.description.roles)]
     lines = [*(braced("enum", roles, "};") if roles else ()), *prototypes.values(), ""]
     for export in library.exports:

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass, field
 
 from .emit_longs import convert
+from .emit_pe import fill_block, finish
 from .library import Library
 from .model import Parameter, Pointer, Type, holds_long
 from .policy import Export
@@ -89,13 +90,20 @@ def thunk(export: Export) -> list[str]:
     return braced(f"NTSTATUS thunk_{export.name}(void *args)", [*start, *call.before, *end])
 
 
+def linux_entry(library: Library, export: Export) -> list[str]:
+    opening = library.prototype(export.function, f"entry_{export.name}")
+    return braced(opening, [fill_block(export), *finish(export, "call_from_linux(&call_block.call)")])
+
+
 def thunks(library: Library) -> str:
     lines = [line for export in library.exports if export.reaches_driver for line in thunk(export)]
+    lines += (line for e in library.exports if library.serves_linux(e) for line in linux_entry(library, e))
     return c_file(["calls.h", "unix/longs.h", "unix/unix_private.h"], lines)
 
 
 def call_table(libraries: list[Library]) -> str:
     prototypes, names, entries = [], [], ["UNIX_SERVICES(SERVICE_ENTRY)"]
+    linux_entries = ["NULL,"]
     for library in libraries:
         entries.append(f"[UNIX_CODE({library.first_id})] = thunk_private_slot,")
         for call_id, export in enumerate(library.exports, library.first_id + 1):
@@ -104,8 +112,12 @@ def call_table(libraries: list[Library]) -> str:
             if export.reaches_driver:
                 prototypes.append(f"NTSTATUS thunk_{export.name}(void *args);")
                 entries.append(f"[UNIX_CODE({call_id})] = thunk_{export.name},")
+            if library.serves_linux(export):
+                prototypes.append(f"void entry_{export.name}(void);")
+                linux_entries.append(f"[{call_id}] = entry_{export.name},")
     count = libraries[-1].end_id
     lines = [*prototypes, "", f"void *driver_functions[{count}];", ""]
     lines += braced(f"const char *const driver_function_names[{count}] =", names, "};")
+    lines += braced(f"void *const linux_entries[{count}] =", linux_entries, "};")
     lines += braced(f"const unixlib_entry_t __wine_unix_call_funcs[UNIX_CODE({count})] =", entries, "};")
     return c_file(["unix/unix_private.h"], lines)

@@ -15,7 +15,7 @@ UNTYPED_HANDLE_NAME = re.compile(r"(?i)handle")
 CODE_ADDRESS_NAME = re.compile(r"(?i)pfn|fptr|funcPtr|exportTable")
 COM_INTERFACE = re.compile(r"I(D3D|Direct3D|DXGI)")
 # An enumerator tells what an untyped value beside it holds.
-OS_HANDLE_VALUE = re.compile(r"WIN32|_FD$|FILE_DESCRIPTOR|HANDLE_TYPES")
+OS_HANDLE_VALUE = re.compile(r"WIN32|_FD$|FILE_DESCRIPTOR|HANDLE_TYPES|Win32|FileDescriptor|HandleTypes")
 PATH_VALUE = re.compile(r"(?<!INVALID)_(FILE|PIPE|PATH)$")
 
 
@@ -23,6 +23,7 @@ PATH_VALUE = re.compile(r"(?<!INVALID)_(FILE|PIPE|PATH)$")
 class Hazards:
     text: list[str]  # any string with another name counts as a path
     harmless: list[Type]
+    unchecked: list[Type]
 
     def first(self, function: Function, converted: Mapping[int, str]) -> str | None:
         """Converted are the roles of the parameters that the bridge converts, by position."""
@@ -42,6 +43,8 @@ class Hazards:
         """The thunk converts the longs in whatever it copies."""
         if reached in seen:
             return
+        if reached in self.unchecked:
+            raise GenerationError(f"it reaches one of unused_types ({where})")
         if OS_HANDLE_NAME.search(name):
             yield f"an OS handle ({where})"
         elif isinstance(reached, Code) or CODE_ADDRESS_NAME.search(name):

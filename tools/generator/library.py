@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from . import description, parse, policy
@@ -39,13 +40,25 @@ class Library:
     def is_windows_only(self, export: Export) -> bool:
         return any(policy.matches(export.function, pattern) for pattern in self.description.windows_only)
 
+    def serves_linux(self, export: Export) -> bool:
+        """Whether another Linux library's calls of it come back to Windows code. Its callbacks are native."""
+        exceptions = self.description.not_for_linux
+        if (
+            not exceptions
+            or not export.reaches_driver
+            or any(policy.matches(export.function, e) for e in exceptions)
+        ):
+            return False
+        roles = {role.name for role in export.roles.values()}
+        return bool(roles or not export.is_plain) and not roles & {"callback", "late_callback"}
+
     def is_own(self, export: Export) -> bool:
         """Whether it is there even if the Linux library lacks it."""
         return export.rule.action is Action.REPLACE or self.is_windows_only(export)
 
 
 def find_type(api: Api, name: str, kind: type[Type]) -> Type:
-    if not isinstance(found := api.types.get(name), kind):
+    if not isinstance(found := api.types.get(name) or api.types.get(f"struct {name}"), kind):
         raise GenerationError(f"the headers have no {kind.__name__.lower()} {name}")
     return found
 
@@ -63,7 +76,28 @@ def read_numbers(api: Api, pattern: str) -> dict[int, str]:
     found = {value: match[1] for key, value in api.constants.items() if (match := re.fullmatch(pattern, key))}
     if not found:
         raise GenerationError(f"no constant matches {pattern}")
-    return found
+    # A name's earlier numbers stand for its earlier parameters.
+    return {number: name for name, number in {found[n]: n for n in sorted(found)}.items()}
+
+
+def drop_types(api: Api, patterns: list[str]) -> list[Type]:
+    """They get no assertions, and so no function may reach them."""
+    dropped = [name for name in api.types if any(fnmatchcase(name.split()[-1], each) for each in patterns)]
+    return [api.types.pop(name) for name in dropped]
+
+
+def families(libraries: list[Library]) -> dict[str, range]:
+    """The call ids of each library, with those of all that share a Linux library's locks with it."""
+    found: dict[str, list[Library]] = {}
+    for before, library in zip([None, *libraries], libraries):
+        if not (called := library.description.calls):
+            found[library.name] = []
+        elif not before or called not in found or found[called] is not found[before.name]:
+            raise GenerationError(f"{library.name} must follow {called}")
+        else:
+            found[library.name] = found[called]
+        found[library.name].append(library)
+    return {name: range(family[0].first_id, family[-1].end_id) for name, family in found.items()}
 
 
 def read(folder: Path, cpp: list[str], first_id: int = 0) -> Library:
@@ -87,5 +121,10 @@ def read(folder: Path, cpp: list[str], first_id: int = 0) -> Library:
     status = api.types[described.status]
     functions = [replace(f, result=None) if f.result and f.result.type is status else f for f in functions]
     accepted = [find_type(api, name, Type) for rule in rules for name in rule.types]
-    exports = policy.apply(rules, functions, described.roles, Hazards(described.text, accepted))
+    exports = policy.apply(
+        rules,
+        functions,
+        described.roles,
+        Hazards(described.text, accepted, drop_types(api, described.unused_types)),
+    )
     return Library(folder.name, described, api, exports, accepted, numbers, first_id)

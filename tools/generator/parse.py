@@ -10,12 +10,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from pycparser import CParser, c_ast
+from pycparser.c_parser import ParseError
 
 from .model import Api, Code, Function, GenerationError, Pointer, Record, Type
 from .type_reader import TypeReader
 
 WINDOWS_OPTIONS = ["-nostdinc", "-undef", "-std=c11", "-D_WIN32", "-D_WIN64", "-x", "c"]
-EXTENSIONS = ["-D__stdcall=", "-D__cdecl=", "-D__declspec(x)=", "-D__attribute__(x)="]
+EXTENSIONS = ["-D__stdcall=", "-D__cdecl=", "-D__declspec(x)=", "-D__attribute__(x)=", "-D__inline__="]
 INTEGERS = {8: "char", 16: "short", 32: "int", 64: "long long"}
 STANDARD_TYPES = {
     "size_t": "unsigned long long",
@@ -28,7 +29,7 @@ SYSTEM_HEADERS = {
         ["stddef.h", "stdint.h", "stdlib.h"],
         "".join(f"typedef {meaning} {name};" for name, meaning in STANDARD_TYPES.items()),
     ),
-    **dict.fromkeys(["rpcsal.h", "d3d9.h", "D3D10_1.h", "D3D11_1.h"], ""),
+    **dict.fromkeys(["rpcsal.h", "limits.h", "d3d9.h", "d3d10_1.h", "d3d11.h", "D3D10_1.h", "D3D11_1.h"], ""),
 }
 
 
@@ -76,7 +77,11 @@ def table_functions(name: str, table: Type) -> dict[int, Function]:
 def read_api(cpp: list[str], header: str) -> Api:
     types = TypeReader()
     functions: dict[str, Function] = {}
-    for node in CParser().parse(preprocess(cpp, header), header).ext:
+    try:
+        nodes = CParser().parse(preprocess(cpp, header), header).ext
+    except ParseError as error:
+        raise GenerationError(f"cannot parse {error}") from error
+    for node in nodes:
         if isinstance(node, c_ast.Typedef):
             types.define(node)
         elif isinstance(node, c_ast.Decl) and isinstance(node.type, c_ast.FuncDecl):

@@ -74,6 +74,10 @@ class Export:
         return self.rule.action in (Action.FORWARD, Action.WORKER, Action.CONVERT, Action.WRAP)
 
     @property
+    def is_plain(self) -> bool:
+        return self.rule.action is Action.FORWARD
+
+    @property
     def has_own_wrapper(self) -> bool:
         return self.rule.action in (Action.WRAP, Action.REPLACE) and not self.rule.wrapper
 

@@ -9,6 +9,8 @@
 extern struct library *attached_libraries;
 /* Our entry point, or NULL. */
 void *function_numbered(const struct library *library, uint64_t number);
+/* Returns a status that the Linux library did not give, once the library's listener has heard of it. */
+api_status own_error(const struct library *library, api_status status);
 /* NULL if the Linux library lacks the function. */
 void *native_function(uint32_t id);
 /* NULL unless the call is into a private table. */

@@ -10,6 +10,12 @@ void *function_numbered(const struct library *library, uint64_t number)
                                                                         : NULL;
 }
 
+api_status own_error(const struct library *library, api_status status)
+{
+    if (status && library->on_error) library->on_error(status);
+    return status;
+}
+
 void *native_function(uint32_t id)
 {
     return unixlib.driver_functions ? unixlib.driver_functions[id] : NULL;

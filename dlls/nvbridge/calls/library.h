@@ -73,7 +73,7 @@ struct function_info
     uint64_t roles; /* those of its parameters, as a set */
     uint16_t block_size, since;
     uint8_t param_count, base_length;
-    bool per_thread, returns_nothing, starts, is_own;
+    bool per_thread, returns_nothing, starts, is_plain, is_own;
 };
 
 #define FIRST_EXPORT 1
@@ -89,6 +89,8 @@ struct library
     bool watched;
 
     const char *name, *soname;
+    bool is_installed, calls_another;
+    struct id_range family; /* all calls that may wait for the same locks as its own */
     uint32_t first_id, function_count, number_count;
     /* That for all private tables, then the others sorted by name. */
     const struct function_info *functions, *const *by_number;
@@ -97,11 +99,15 @@ struct library
     {
         api_status no_library_at_start, no_library, no_function, refused, no_memory, fault, exited, not_ready;
     } errors;
-    LONG *is_reported; /* for each function, that the Linux library lacks it */
+    void (*on_error)(api_status status); /* hears of those that the Linux library does not know of */
+    LONG *is_reported;                   /* for each function, that the Linux library lacks it */
 
     /* Its own aids, if any are on. The first runs the body; the second gets the arguments of a failure. */
     call_body inspect;
     void (*explain)(const struct call *given, api_status status);
+
+    /* For the calls that another Linux library makes into this one. */
+    call_body serve_linux;
 
     HMODULE module;
     volatile NTSTATUS closed_status; /* what every call gets while there is no route */

@@ -15,7 +15,7 @@ api_status refuse_because(struct call *call, const char *cause)
         if (output && !IsBadWritePtr(output, param->size)) memset(output, 0, param->size);
     }
     FIXME("%s is not supported. %s", function->name, cause);
-    return library_of(call)->errors.refused;
+    return own_error(library_of(call), library_of(call)->errors.refused);
 }
 
 api_status refuse(struct call *call)

@@ -86,7 +86,7 @@ api_status use_stub(const struct call *call, void *function)
     if (!stub)
     {
         ERR("cannot allocate executable memory for a callback (error %lu)", GetLastError());
-        return library_of(call)->errors.no_memory;
+        return own_error(library_of(call), library_of(call)->errors.no_memory);
     }
     address = (char *)stub - offsetof(struct stub_block, stubs);
     memcpy(function, &address, sizeof(address));
@@ -115,8 +115,10 @@ void run_callback(struct callback *callback)
 
     /* Kernels that came before a stream callback have printed by the time that it runs. */
     write_kernel_output();
-    if (!stub)
-        callback->result = lift_write_watch((void *)args[0], 1);
+    if (!stub && args[0] == LIFT_WRITE_WATCH)
+        callback->result = lift_write_watch((void *)args[1], 1);
+    else if (!stub)
+        callback->result = library_of((void *)args[1])->serve_linux((void *)args[1]);
     else if (stub->adapter)
         callback->result = stub->adapter(stub->function, args);
     else

@@ -29,18 +29,25 @@ void open_route(struct library *library)
     library->loader_lock_owner = loader_lock_owner();
     library->shared = &unixlib.shared;
     library->opening =
-        (struct open_driver_params){library->soname, library->first_id,
-                                    library->first_id + library->function_count, "it faulted while loading"};
-    if (!unix_call(unix_open_driver, &library->opening)) library->route = __wine_unix_call_dispatcher;
+        (struct open_driver_params){library->soname,
+                                    {library->first_id, library->first_id + library->function_count},
+                                    library->is_installed,
+                                    library->calls_another,
+                                    "it faulted while loading"};
+    for (const struct library *other = attached_libraries; other; other = other->next)
+        if (other->family.first == library->family.first && other->closed_status == STATUS_DEVICE_REMOVED)
+            library->closed_status = STATUS_DEVICE_REMOVED;
+    if (library->closed_status != STATUS_DEVICE_REMOVED && !unix_call(unix_open_driver, &library->opening))
+        library->route = __wine_unix_call_dispatcher;
 }
 
 void close_route(const struct library *library, NTSTATUS status)
 {
-    for (struct library *copy = attached_libraries; copy; copy = copy->next)
+    for (struct library *member = attached_libraries; member; member = member->next)
     {
-        if (copy->first_id != library->first_id) continue;
-        copy->closed_status = status;
-        copy->route = no_route;
+        if (member->family.first != library->family.first) continue;
+        member->closed_status = status;
+        member->route = no_route;
     }
 }
 
@@ -104,7 +111,7 @@ static api_status give_up_after_fault(const struct call *call, struct library *l
     struct line line = {0};
 
     close_route(library, STATUS_DEVICE_REMOVED);
-    unix_call(unix_give_up_driver, &library->opening);
+    unix_call(unix_give_up_driver, &library->family);
     line_add(&line, "the driver faulted in ");
     add_call_name(&line, call);
     line_add(&line, ", with exception %#lx", status);
@@ -124,7 +131,9 @@ static api_status route_closed(const struct call *call, struct library *library)
     if (library->closed_status == STATUS_DEVICE_REMOVED) return library->errors.fault;
     /* Not at the load, since many programs only look whether the DLL is there. */
     if (unixlib_handle && !InterlockedExchange(&library->opening_is_reported, TRUE))
-        ERR("cannot load %s, the library of NVIDIA's Linux driver: %s", library->soname,
+        ERR("cannot load %s, %s: %s", library->soname,
+            library->is_installed ? "which this program needs and nvcuda-setup install provides"
+                                  : "the library of NVIDIA's Linux driver",
             library->opening.error);
     return function_of(call)->starts ? library->errors.no_library_at_start : library->errors.no_library;
 }
@@ -148,8 +157,9 @@ static api_status call_failed(const struct call *call, struct library *library, 
         return library->errors.exited;
     case STATUS_PROCEDURE_NOT_FOUND:
         if (!InterlockedExchange(&library->is_reported[call->id - library->first_id], TRUE))
-            ERR("this %s has no %s; it needs a newer NVIDIA driver", library->soname, name);
-        return library->errors.no_function;
+            ERR("this %s has no %s; it needs a newer %s", library->soname, name,
+                library->is_installed ? "one, which nvcuda-setup install --runtime takes" : "NVIDIA driver");
+        return own_error(library, library->errors.no_function);
     default: return give_up_after_fault(call, library, status);
     }
 }

@@ -125,7 +125,7 @@ api_status forward_with_worker(struct call *call)
 {
     request_worker(call);
     if (first_worker_runs(call) || holds_loader_lock()) return forward_call(call);
-    return library_of(call)->errors.no_memory;
+    return own_error(library_of(call), library_of(call)->errors.no_memory);
 }
 
 api_status forward_with_callback(struct call *call)

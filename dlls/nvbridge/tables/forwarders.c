@@ -9,7 +9,7 @@
 #define EXPANDED(macro) STRING(macro)
 
 static struct private_slot slots[MAX_SLOTS];
-static unsigned int slot_count;
+static LONG64 slot_count;
 
 uint64_t enter_slot(unsigned int number, const uint64_t *args);
 extern char slot_entries[MAX_SLOTS][ENTRY_SIZE];
@@ -73,7 +73,9 @@ uint64_t enter_slot(unsigned int number, const uint64_t *args)
 
 void *add_forwarder(const struct private_slot *slot)
 {
-    if (slot_count == MAX_SLOTS) return NULL;
-    slots[slot_count] = *slot;
-    return slot_entries[slot_count++];
+    LONG64 number = InterlockedIncrement64(&slot_count) - 1;
+
+    if (number >= MAX_SLOTS) return NULL;
+    slots[number] = *slot;
+    return slot_entries[number];
 }

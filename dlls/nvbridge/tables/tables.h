@@ -11,7 +11,7 @@
     }
 
 /* forwarders.c */
-/* Code that Windows programs can call to reach the slot; NULL when all are taken. Needs the caller's lock. */
+/* Code that Windows programs can call to reach the slot; NULL when all are taken. */
 void *add_forwarder(const struct private_slot *slot);
 api_status call_private_slot_body(struct private_slot_params *params);
 

@@ -12,9 +12,18 @@ uint64_t deliver_callback(uint64_t a0, uint64_t a1, uint64_t a2, uint64_t a3, ui
     return run_on_calling_thread(&callback) || queue_post(&callback_queue, &callback) ? callback.result : 0;
 }
 
+NTSTATUS call_from_linux(struct call *call)
+{
+    struct callback callback = {NULL, {{SERVE_CALL_FROM_LINUX, (uintptr_t)call}}};
+
+    if (run_on_calling_thread(&callback) || (shared->has_workers && queue_post(&callback_queue, &callback)))
+        return (NTSTATUS)callback.result;
+    return thunk_of(call)(call);
+}
+
 bool have_write_watch_lifted(void *address)
 {
-    struct callback callback = {NULL, {{(uintptr_t)address}}};
+    struct callback callback = {NULL, {{LIFT_WRITE_WATCH, (uintptr_t)address}}};
 
     return shared->has_workers && queue_post(&callback_queue, &callback) && callback.result;
 }

@@ -19,6 +19,7 @@ UNIX_SERVICES(SERVICE_PROTOTYPE)
 extern __attribute__((visibility("default"))) const unixlib_entry_t __wine_unix_call_funcs[];
 extern const char *const driver_function_names[];
 extern HIDDEN void *driver_functions[];
+extern void *const linux_entries[];
 
 /* callers.c */
 extern struct shared_state *shared;
@@ -29,8 +30,14 @@ NTSTATUS thunk_private_slot(void *args);
 /* callbacks.c */
 uint64_t deliver_callback(uint64_t a0, uint64_t a1, uint64_t a2, uint64_t a3, uint64_t a4,
                           const struct stub *stub);
+/* Has Windows code serve the call if any can run, and else makes it directly. */
+NTSTATUS call_from_linux(struct call *call);
 /* By a worker. False if there is none, or if the page is not write-watched. */
 bool have_write_watch_lifted(void *address);
+
+/* redirect.c */
+/* From now on, the library gets our entry in place of each function that has one. */
+void redirect_library(void *library);
 
 /* faults.c */
 void catch_faults(void);

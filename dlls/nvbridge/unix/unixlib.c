@@ -21,6 +21,7 @@ NTSTATUS service_attach(void *args)
 
     shared = &params->shared;
     params->driver_functions = driver_functions;
+    params->linux_entries = linux_entries;
     params->unix_pid = getpid();
     params->deliver_callback = deliver_callback;
     return STATUS_SUCCESS;

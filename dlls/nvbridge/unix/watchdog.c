@@ -66,14 +66,14 @@ void watch_caller(struct caller *caller, uint32_t first_id, uint32_t end_id)
     syscall(SYS_timer_settime, caller->watchdog.timer, 0, &(struct itimerspec){period, period}, NULL);
 }
 
-/* After this thread's call has faulted. The PE side lets no new call into that library. */
+/* After this thread's call has faulted. The PE side lets no new call into those libraries. */
 NTSTATUS service_give_up_driver(void *args)
 {
-    const struct open_driver_params *library = args;
+    const struct id_range *lost = args;
 
     /* Wine's own recovery skips the end of enter_driver(). */
     if (this_thread.caller) this_thread.caller->entry_frame = NULL;
     for (struct caller *caller = callers; caller; caller = caller->next)
-        if (caller != this_thread.caller) watch_caller(caller, library->first_id, library->end_id);
+        if (caller != this_thread.caller) watch_caller(caller, lost->first, lost->end);
     return STATUS_SUCCESS;
 }

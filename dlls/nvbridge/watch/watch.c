@@ -47,11 +47,26 @@ static api_status run_timed(struct call *call)
     return counting ? count_call(call, body) : body(call);
 }
 
+/* Wrappers convert arguments in place, and the log shows what the program passed. */
+#define COPY_OF(call)                                                                                        \
+    memcpy(__builtin_alloca(function_of(call)->block_size), call, function_of(call)->block_size)
+
+static api_status explained(const struct call *given, api_status result)
+{
+    if (is_failure(given, result) && library_of(given)->explain) library_of(given)->explain(given, result);
+    return result;
+}
+
+api_status inspect_call(struct call *call)
+{
+    const struct call *given = COPY_OF(call);
+
+    return explained(given, run_body(call));
+}
+
 static __attribute__((noinline)) api_status run_logged(struct call *call)
 {
-    /* Wrappers convert arguments in place, and the log shows what the program passed. */
-    size_t size = function_of(call)->block_size;
-    const struct call *given = memcpy(__builtin_alloca(size), call, size);
+    const struct call *given = COPY_OF(call);
     api_status result;
 
     if (tracing) trace_entry(given);
@@ -60,8 +75,7 @@ static __attribute__((noinline)) api_status run_logged(struct call *call)
         trace_return(given, call, result);
     else if (warning && is_failure(given, result))
         warn_of_failure(given, result);
-    if (is_failure(given, result) && library_of(call)->explain) library_of(call)->explain(given, result);
-    return result;
+    return explained(given, result);
 }
 
 api_status watch_call(struct call *call)

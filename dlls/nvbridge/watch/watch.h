@@ -10,6 +10,8 @@ void watch_library(struct library *library);
 void watch_detach(void);
 /* Runs the call's body, with the aids that are on around it. */
 api_status watch_call(struct call *call);
+/* The same with only the library's own aids, for a call that the program did not make itself. */
+api_status inspect_call(struct call *call);
 
 /* results.c */
 bool returns_status(const struct call *call);

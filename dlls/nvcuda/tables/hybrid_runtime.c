@@ -1,4 +1,4 @@
-/* CUDA 13's cudart is a shim. It asks the driver to load the real runtime, a DLL of the Windows driver. */
+/* CUDA 13's cudart is a shim. It asks the driver to load the real runtime, which is ours or NVIDIA's. */
 
 #include "export_tables.h"
 
@@ -17,8 +17,8 @@ static CUresult load_runtime(const char *name, void **get_proc_address, void **m
     error = GetLastError();
     if (library) FreeLibrary(library);
     if (!InterlockedExchange(&reported, TRUE))
-        ERR("this program uses CUDA 13 and gets no GPU, since %s cannot be loaded (error %lu). The file is "
-            "part of NVIDIA's Windows driver; add it with nvcuda-setup install --hybrid FILE",
+        ERR("this program uses CUDA 13 and gets no GPU, since %s cannot be loaded (error %lu); run "
+            "nvcuda-setup install",
             debugstr(name), error);
     return CUDA_ERROR_FILE_NOT_FOUND;
 }

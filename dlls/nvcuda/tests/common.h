@@ -29,8 +29,8 @@
 #define EXPECT(expected, call)                                                                               \
     do                                                                                                       \
     {                                                                                                        \
-        CUresult returned = (call);                                                                          \
-        ok(returned == (expected), "%s returned %d, expected %d\n", #call, returned, expected);              \
+        int returned = (call);                                                                               \
+        ok(returned == (int)(expected), "%s returned %d, expected %d\n", #call, returned, expected);         \
     } while (0)
 #define CHECK(call) EXPECT(CUDA_SUCCESS, call)
 /* For an answer that only the driver can define. */

@@ -32,7 +32,8 @@ static struct range find_range(const char *symbol)
 }
 
 /* The newest variant that the version allows, by the headers alone. */
-static void *choose_by_version(const query *asked, CUdriverProcAddressQueryResult *status)
+static const struct function_info *choose_by_version(const query *asked,
+                                                     CUdriverProcAddressQueryResult *status)
 {
     const struct function_info *newest[2] = {NULL, NULL}, *best; /* legacy, and per thread */
     struct range range = find_range(asked->symbol);
@@ -51,20 +52,20 @@ static void *choose_by_version(const query *asked, CUdriverProcAddressQueryResul
     }
     if (!(best = newest[per_thread])) return NULL;
     *status = CU_GET_PROC_ADDRESS_SUCCESS;
-    return best->address;
+    return best;
 }
 
 /* The symbol's own variants come first, since a linker may fold functions that have the same code. */
-static void *export_for(const char *symbol, const void *native)
+static const struct function_info *export_for(const char *symbol, const void *native)
 {
     struct range range = find_range(symbol);
 
     for (size_t id = range.first; id < range.end; id++)
         if (this_library.functions[id].base_length == range.length &&
             native_function(this_library.first_id + id) == native)
-            return this_library.functions[id].address;
+            return &this_library.functions[id];
     for (size_t id = 0; id < this_library.function_count; id++)
-        if (native_function(this_library.first_id + id) == native) return this_library.functions[id].address;
+        if (native_function(this_library.first_id + id) == native) return &this_library.functions[id];
     return NULL;
 }
 
@@ -92,7 +93,8 @@ static bool is_answered_by_us(const char *symbol)
     return range.first < range.end && this_library.functions[range.first].is_own;
 }
 
-static CUresult look_up(const query *asked, void **found, CUdriverProcAddressQueryResult *status)
+static CUresult look_up(const query *asked, const struct function_info **found,
+                        CUdriverProcAddressQueryResult *status)
 {
     static char untouched;
     void *native = &untouched;
@@ -121,7 +123,10 @@ static CUresult look_up(const query *asked, void **found, CUdriverProcAddressQue
 
 CUresult wrap_cuGetProcAddress_v2(query *params)
 {
+    static const struct function_info untouched;
+    const struct function_info *found = &untouched;
     CUdriverProcAddressQueryResult unused;
+    CUresult result;
 
     /* The Linux driver crashes on these. */
     if (!params->pfn || IsBadStringPtrA(params->symbol, ~(UINT_PTR)0))
@@ -129,11 +134,39 @@ CUresult wrap_cuGetProcAddress_v2(query *params)
         ERR("%s needs a name and a place for the address", function_of(&params->call)->name);
         return CUDA_ERROR_INVALID_VALUE;
     }
-    return look_up(params, params->pfn, params->symbolStatus ? params->symbolStatus : &unused);
+    result = look_up(params, &found, params->symbolStatus ? params->symbolStatus : &unused);
+    if (found != &untouched) *params->pfn = found ? found->address : NULL;
+    return result;
 }
 
 CUresult wrap_cuGetProcAddress(struct cuGetProcAddress_params *params)
 {
     return wrap_cuGetProcAddress_v2(
         &(query){params->call, params->symbol, params->pfn, params->cudaVersion, params->flags, NULL});
+}
+
+/* CUDA 13's Linux runtime gets an entry that leads back here for each function that we convert or look into.
+ */
+static CUresult look_up_for_linux(const query *asked)
+{
+    CUresult result = ask_driver(asked, asked->symbol, asked->cudaVersion, asked->pfn, asked->symbolStatus);
+    const struct function_info *found;
+    CUdriverProcAddressQueryResult unused;
+    void *entry;
+
+    if (result || !*asked->pfn) return result;
+    if (!(found = export_for(asked->symbol, *asked->pfn)) && is_in_our_headers(asked, *asked->pfn))
+        found = choose_by_version(asked, &unused);
+    entry = found ? unixlib.linux_entries[this_library.first_id + (found - this_library.functions)] : NULL;
+    if (entry && (!found->is_plain || this_library.inspect)) *asked->pfn = entry;
+    return result;
+}
+
+CUresult serve_linux_runtime(struct call *call)
+{
+    const struct cuGetProcAddress_params *old = (const void *)call;
+
+    if (call->id == call_cuGetProcAddress_v2) return look_up_for_linux((const query *)call);
+    if (call->id != call_cuGetProcAddress) return inspect_call(call);
+    return look_up_for_linux(&(query){*call, old->symbol, old->pfn, old->cudaVersion, old->flags, NULL});
 }

@@ -7,5 +7,8 @@
 /* start.c */
 void sync_cuda_variables(void);
 
+/* proc_address.c */
+CUresult serve_linux_runtime(struct call *call);
+
 /* graph_nodes.c */
 void node_params_to_windows(CUgraphNodeParams *node);

@@ -8,7 +8,7 @@
 #include "checks.h"
 #include "inputs.h"
 
-/* Only functions whose interface is the same from 11.8 to 12.9. */
+/* Only functions whose interface is the same from 11.8 to 13.5. */
 /* clang-format off */
 #define RUNTIME_FUNCTIONS(X) \
     X(cudaCreateTextureObject) X(cudaDestroyTextureObject) X(cudaDeviceGetAttribute) X(cudaDeviceReset) \

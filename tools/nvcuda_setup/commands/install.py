@@ -6,11 +6,11 @@ import argparse
 import os
 from pathlib import Path
 
-from ..base import pe
 from ..base.errors import SetupError
-from ..install import installation
-from ..install.installation import HYBRID_DLL
-from ..install.stage import find_stage
+from ..install import cuda13, installation
+from ..install.cuda13 import HYBRID_DLL
+from ..install.runtime import SONAME
+from ..install.stage import Stage, find_stage
 from ..launchers import steam
 from ..wine import build, overrides
 from ..wine.prefix import Prefix
@@ -24,8 +24,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--hybrid",
         metavar="FILE",
         type=selection.not_empty,
-        help=f"NVIDIA's {HYBRID_DLL}, which CUDA 13 programs need",
+        help=f"NVIDIA's own {HYBRID_DLL}, for CUDA 13 programs to use in place of ours",
     )
+    parser.add_argument(
+        "--runtime",
+        metavar="FILE",
+        type=selection.not_empty,
+        help=f"NVIDIA's {SONAME} (default: the newest on this machine, else a download)",
+    )
+    parser.add_argument("--offline", action="store_true", help="download nothing")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -35,11 +42,14 @@ def run(args: argparse.Namespace) -> int:
 
 def _into_prefix(args: argparse.Namespace) -> list[str]:
     prefix, stage = selection.selected_prefix(args), find_stage()
-    contents = stage.for_prefix()
+    contents, notes = stage.for_prefix(), []
     if args.hybrid is not None:
-        contents[HYBRID_DLL] = _read_64_bit_dll(Path(os.path.expanduser(args.hybrid)))
+        contents[HYBRID_DLL] = cuda13.read_nvidias_dll(Path(os.path.expanduser(args.hybrid)))
+    elif cuda13.has_nvidias_dll(prefix.system32) and contents.pop(HYBRID_DLL, None):
+        notes.append(f"Kept NVIDIA's {HYBRID_DLL}. To use ours, delete it from system32 and install again.")
     registry = open_registry(prefix, selection.requested_wine(args))
-    notes = installation.install(prefix.system32, stage.version, contents, registry, stage.dlls)
+    notes += _add_runtime(args, stage, prefix.system32, SONAME, contents)
+    notes += installation.install(prefix.system32, stage.version, contents, registry, stage.dlls)
     notes += _rival_overrides(prefix, stage.dlls)
     return [f"Installed wine-nvcuda {stage.version} in {prefix.path}.", *notes]
 
@@ -58,20 +68,25 @@ def _into_wine_build(args: argparse.Namespace) -> list[str]:
     if args.hybrid is not None:
         raise SetupError(f"{HYBRID_DLL} belongs in a prefix, so --hybrid cannot go with --wine-build")
     folder, stage = build.dll_folder(build.find_program(args.wine_build)), find_stage()
+    contents = stage.for_wine_build()
+    notes = _add_runtime(args, stage, folder, f"x86_64-unix/{SONAME}", contents)
     return [
         f"Installed wine-nvcuda {stage.version} in {folder}.",
-        *installation.install(folder, stage.version, stage.for_wine_build()),
+        *notes,
+        *installation.install(folder, stage.version, contents),
         "New prefixes will have it. In each existing prefix, run this Wine's `wineboot -u` once:",
         "Wine loads a builtin DLL only if system32 has a file of that name.",
     ]
 
 
-def _read_64_bit_dll(path: Path) -> bytes:
-    header = pe.read_header(path)
-    if not header or not header.is_dll:
-        raise SetupError(f"{path} is not a Windows DLL; --hybrid takes NVIDIA's {HYBRID_DLL}")
-    if header.machine != pe.MACHINE_AMD64:
-        raise SetupError(f"{path} is not a 64-bit x86 DLL; --hybrid takes NVIDIA's {HYBRID_DLL}")
-    if not header.is_whole:
-        raise SetupError(f"{path} is cut short; copy it again")
-    return path.read_bytes()
+def _add_runtime(
+    args: argparse.Namespace, stage: Stage, folder: Path, name: str, contents: dict[str, bytes]
+) -> list[str]:
+    has_ours = any(Path(file).name == HYBRID_DLL for file in contents) and args.hybrid is None
+    if not has_ours and args.runtime is None:
+        return []
+    given = None if args.runtime is None else Path(os.path.expanduser(args.runtime))
+    content, note = cuda13.choose_runtime(stage, folder / name, given, args.offline)
+    if content:
+        contents[name] = content
+    return [note if has_ours else f"{SONAME} is installed, but only our own {HYBRID_DLL} uses it."]

@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..base.files import any_case
-from ..install.installation import HYBRID_DLL
+from ..install.cuda13 import HYBRID_DLL
 from ..launchers import steam
 from ..wine import overrides
 from .examination import Examination
-from .libraries import build_id, driver_version, is_wine_builtin
+from ..install.stage import build_id
+from .libraries import driver_version, is_wine_builtin
 from .probe_result import FailedCall, Gpu
 
 OUT_OF_MEMORY = 2
@@ -63,8 +64,7 @@ def notes(exam: Examination) -> Iterator[str]:
             is_there = any_case(exam.wine.prefix.system32, HYBRID_DLL).is_file()
             yield (
                 f"{HYBRID_DLL} {f'cannot be used (error {error})' if is_there else 'is missing'}. "
-                "Only programs built with CUDA 13 need it. It is part of NVIDIA's Windows driver; "
-                "add it with `nvcuda-setup install --hybrid FILE`."
+                "Only programs built with CUDA 13 need it; `nvcuda-setup install` puts it in."
             )
     for words in ("NVCUDA_PINNED_LIMIT is", "budget of its own"):
         if message := exam.probe.logged(words):
@@ -123,7 +123,7 @@ def _unfinished_problem(exam: Examination) -> Problem:
     if not step:
         fix = "Close the prefix's programs, or end them with `wineserver -k`."
     elif HYBRID_DLL in step:
-        fix = f"Remove {HYBRID_DLL} from system32, or replace it with `nvcuda-setup install --hybrid FILE`."
+        fix = f"Remove {HYBRID_DLL} from system32, and run `nvcuda-setup install`, with or without --hybrid."
     if probe.status is None:
         what = f"hung in {step}" if step else "did not start"
         return Problem(

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
-import subprocess
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..base import linux_libraries
 from ..base.files import any_case
 from ..wine.prefix import Prefix
 from .probe_result import ProbeResult
 
-BUILD_ID = re.compile(rb"(\d+\.\d+\.\d+-[0-9a-f]{16})\0")
 WINE_SIGNATURES = (b"Wine builtin DLL", b"Wine placeholder DLL")
 WINE_SIGNATURE_OFFSET = 0x40
 
@@ -36,7 +34,7 @@ def find_libraries(probe: ProbeResult, prefix: Prefix) -> Libraries:
     return Libraries(
         find_dll("nvcuda", probe, prefix),
         _copies(probe.mapped, r"nvcuda\.so", _wine_places(probe, prefix, "x86_64-unix/nvcuda.so")),
-        _copies(probe.mapped, r"libcuda\.so.*", _libcuda_places()),
+        _copies(probe.mapped, r"libcuda\.so.*", linux_libraries.places("libcuda.so.1")),
     )
 
 
@@ -46,12 +44,6 @@ def find_dll(dll: str, probe: ProbeResult, prefix: Prefix) -> Copies:
         return _copies([], "", places)
     # Windows names system32 even for a builtin DLL, so its answer counts only if nothing is mapped.
     return _copies(probe.mapped, rf"{dll}\.dll(\.so)?", places, [Path(os.path.realpath(name))])
-
-
-def build_id(path: Path) -> str | None:
-    """The version and interface of one of our binaries. None for anybody else's."""
-    found = BUILD_ID.search(_content(path))
-    return found[1].decode() if found else None
 
 
 def is_wine_builtin(path: Path) -> bool:
@@ -79,11 +71,3 @@ def _wine_places(probe: ProbeResult, prefix: Prefix, *names: str) -> Iterator[Pa
     builds += [Path(folder) for folder in os.environ.get("WINEDLLPATH", "").split(":") if folder]
     yield any_case(prefix.system32, Path(names[0]).name)
     yield from (build / place for build in builds for name in names for place in (name, Path(name).name))
-
-
-def _libcuda_places() -> Iterator[Path]:
-    if search_path := os.environ.get("LD_LIBRARY_PATH"):
-        yield from (Path(folder, "libcuda.so.1") for folder in re.split("[:;]", search_path))
-    if ldconfig := shutil.which("ldconfig", path="/sbin:/usr/sbin:/usr/bin"):
-        cache = os.fsdecode(subprocess.run([ldconfig, "-p"], capture_output=True).stdout)
-        yield from map(Path, re.findall(r"\tlibcuda\.so\.1 \(.*x86-64.*\) => (.*)", cache))

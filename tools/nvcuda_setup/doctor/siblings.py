@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from ..wine import overrides
 from ..wine.runner import Wine
-from .libraries import Copies, build_id, find_dll
+from ..install.cuda13 import HYBRID_DLL
+from ..install.stage import build_id
+from .libraries import Copies, find_dll
 from .probe import run_probe
 from .probe_result import ProbeResult
 
@@ -25,6 +27,14 @@ class Sibling(NamedTuple):
     def remark(self) -> str | None:
         """What is wrong with it, if anything."""
         is_ours = self.copies.loaded and build_id(self.copies.loaded)
+        if (
+            f"{self.name}.dll" == HYBRID_DLL and not is_ours
+        ):  # NVIDIA's is as welcome, and a missing one has its note
+            return (
+                f"{HYBRID_DLL} does not work: {self._cause()}"
+                if self.copies.loaded and not self.success
+                else None
+            )
         if self.success:
             return None if is_ours else f"{self.name}.dll is another project's. {self._remedy()}"
         if self.copies.loaded and not is_ours:

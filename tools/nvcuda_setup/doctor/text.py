@@ -7,15 +7,16 @@ from pathlib import Path
 
 from .diagnosis import Problem
 from .examination import Examination
-from .libraries import Copies, build_id, driver_version, is_wine_builtin
+from ..install.stage import build_id
+from .libraries import Copies, driver_version, is_wine_builtin
 from .probe_result import NO_BUDGET_MIB
 
-LABEL_WIDTH = 15
+LABEL_WIDTH = 14
 
 
 def lines(exam: Examination, problems: list[Problem], notes: Iterable[str]) -> Iterator[str]:
     for label, text in _facts(exam):
-        yield f"{label:{LABEL_WIDTH}}{text}"
+        yield f"{label:{LABEL_WIDTH}} {text}"
     yield ""
     for note in notes:
         yield f"Note: {note}"

@@ -20,7 +20,6 @@ from . import record
 from .record import InstalledFile, Record, locate
 
 OVERRIDE = "native"
-HYBRID_DLL = "nvcudart_hybrid64.dll"
 BACKUP_SUFFIX = ".before-wine-nvcuda"
 
 

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..base.errors import SetupError
 
+BUILD_ID = re.compile(rb"(\d+\.\d+\.\d+-[0-9a-f]{16})\0")
 UNIX_LIBRARY = "x86_64-unix/nvcuda.so"
 DOCTOR_PROGRAM = "nvcuda-doctor.exe"
 # Where programs look besides system32.
@@ -26,6 +29,18 @@ class Stage:
         """Their names without .dll. Each comes after those that it needs."""
         return self.read("DLLS").decode(errors="replace").split()
 
+    @property
+    def runtime_wheel(self) -> list[str]:
+        """The requirement, platform and SHA-256 of NVIDIA's Linux runtime."""
+        return self.read("RUNTIME").decode(errors="replace").split()
+
+    @property
+    def downloads(self) -> Path | None:
+        """Those of the source tree that it was built in. Above an unpacked release, anybody may write."""
+        owner = self.path.stat().st_uid
+        trees = (tree for tree in list(self.path.parents)[:2] if (tree / "configure.ac").is_file())
+        return next((tree / ".deps" for tree in trees if tree.stat().st_uid == owner), None)
+
     def for_prefix(self) -> dict[str, bytes]:
         """By name in the record. The unix library is first, so that no DLL is ever there without it."""
         names = [UNIX_LIBRARY, *(f"native/{dll}.dll" for dll in self.dlls)]
@@ -44,6 +59,12 @@ class Stage:
         if not (self.path / name).is_file():
             raise SetupError(f"{self.path / name} is missing; build wine-nvcuda or unpack the release again")
         return self.path / name
+
+
+def build_id(path: Path) -> str | None:
+    """The version and interface of one of our binaries. None for anybody else's."""
+    found = BUILD_ID.search(path.read_bytes()) if os.access(path, os.R_OK) else None
+    return found[1].decode() if found else None
 
 
 def find_stage() -> Stage:

@@ -7,7 +7,7 @@ import os
 from ..base.errors import SetupError
 from ..base.files import any_case
 from ..wine.prefix import Prefix
-from . import installation, record
+from . import cuda13, installation, record
 
 
 def describe(prefix: Prefix) -> str:
@@ -26,5 +26,4 @@ def describe(prefix: Prefix) -> str:
         return f"{installed}, interrupted; run install or uninstall again"
     if changed:
         return f"{installed}, but {' and '.join(changed)} changed since; run install again"
-    has_hybrid = installation.HYBRID_DLL in map(str.lower, state.files)
-    return f"{installed} with {installation.HYBRID_DLL}" if has_hybrid else installed
+    return f"{installed} with {cuda13.HYBRID_DLL}" if cuda13.has_nvidias_dll(prefix.system32) else installed

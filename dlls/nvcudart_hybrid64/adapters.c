@@ -1,0 +1,107 @@
+/* LUIDs and Direct3D devices, through nvcuda.dll. Its devices and errors have the runtime's numbers. */
+
+#define COBJMACROS
+#include "pe_calls.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_DEVICES 64
+
+/* For each GPU, the device of Direct3D 9, 10 and 11 that was set for it. Each is a reference. */
+static void *volatile chosen[MAX_DEVICES][3];
+
+#define FROM_NVCUDA(call) own_error(&this_library, start_driver() ?: (api_status)(call))
+
+static api_status start_driver(void)
+{
+    return driver_cudaGetDeviceCount(&(int){0});
+}
+
+cudaError_t wrap_cudaGetDeviceProperties(struct cudaGetDeviceProperties_params *params)
+{
+    cudaError_t result = forward(&params->call);
+
+    return result ? result
+                  : FROM_NVCUDA(cuDeviceGetLuid(params->prop->luid, &params->prop->luidDeviceNodeMask,
+                                                params->device));
+}
+
+cudaError_t wrap_cudaWGLGetDevice(struct cudaWGLGetDevice_params *params)
+{
+    return FROM_NVCUDA(cuWGLGetDevice(params->device, params->hGpu));
+}
+
+cudaError_t wrap_cudaD3D9GetDevice(struct cudaD3D9GetDevice_params *params)
+{
+    return FROM_NVCUDA(cuD3D9GetDevice(params->device, params->pszAdapterName));
+}
+
+cudaError_t get_adapter_device(struct call *call)
+{
+    return FROM_NVCUDA(cuD3D11GetDevice((int *)get_argument(call, ARG_DEVICE_OUT),
+                                        (void *)get_argument(call, ARG_DIRECT3D)));
+}
+
+/* nvcuda.dll's form for Direct3D 11 takes a device of any version. */
+cudaError_t list_direct3d_devices(struct call *call)
+{
+    return FROM_NVCUDA(
+        cuD3D11GetDevices((unsigned int *)get_argument(call, ARG_COUNT),
+                          (int *)get_argument(call, ARG_DEVICE_OUT), get_argument(call, ARG_SIZE),
+                          (void *)get_argument(call, ARG_DIRECT3D), get_argument(call, ARG_KIND)));
+}
+
+static void *volatile *slot_for(const struct call *call, int device)
+{
+    return &chosen[device % MAX_DEVICES]
+                  [strtol(function_of_this(call)->name + strlen("cudaD3D"), NULL, 10) - 9];
+}
+
+static void replace(void *volatile *slot, IUnknown *direct3d)
+{
+    if (direct3d) IUnknown_AddRef(direct3d);
+    if ((direct3d = InterlockedExchangePointer(slot, direct3d))) IUnknown_Release(direct3d);
+}
+
+cudaError_t set_direct3d(struct call *call)
+{
+    void *direct3d = (void *)get_argument(call, ARG_DIRECT3D);
+    int wanted = get_argument(call, ARG_DEVICE), device;
+    cudaError_t result;
+
+    if ((result = FROM_NVCUDA(
+             cuD3D11GetDevices(&(unsigned int){0}, &device, 1, direct3d, CU_D3D11_DEVICE_LIST_ALL))))
+        return result;
+    if (wanted != -1 && wanted != device)
+    {
+        ERR("%s: the Direct3D device is on CUDA device %d, not %d", function_of_this(call)->name, device,
+            wanted);
+        return own_error(&this_library, cudaErrorInvalidDevice);
+    }
+    if (!(result = driver_cudaSetDevice(device))) replace(slot_for(call, device), direct3d);
+    return result;
+}
+
+cudaError_t get_direct3d(struct call *call)
+{
+    void **direct3d = (void **)get_argument(call, ARG_DIRECT3D);
+    cudaError_t result;
+    int device;
+
+    if (!direct3d) return own_error(&this_library, cudaErrorInvalidValue);
+    if ((result = driver_cudaGetDevice(&device))) return result;
+    *direct3d = *slot_for(call, device);
+    return own_error(&this_library, *direct3d ? cudaSuccess : cudaErrorInvalidGraphicsContext);
+}
+
+cudaError_t wrap_cudaDeviceReset(struct cudaDeviceReset_params *params)
+{
+    static const void *const none[MAX_DEVICES][ARRAY_SIZE(*chosen)];
+    cudaError_t result = forward(&params->call);
+    int device;
+
+    if (result || !memcmp((void *)chosen, none, sizeof(none)) || driver_cudaGetDevice(&device)) return result;
+    for (size_t i = 0; i < ARRAY_SIZE(*chosen); i++) replace(&chosen[device % MAX_DEVICES][i], NULL);
+    return result;
+}

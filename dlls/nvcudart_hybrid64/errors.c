@@ -1,0 +1,47 @@
+/* Errors that the Linux runtime does not know of, and their names when there is no such runtime. */
+
+#include "pe_calls.h"
+
+/* Each thread's last error, unless the runtime has had a later one. Most programs never need it. */
+static volatile LONG own_errors = (LONG)TLS_OUT_OF_INDEXES;
+
+void remember_error(api_status status)
+{
+    DWORD slot;
+
+    if (own_errors == (LONG)TLS_OUT_OF_INDEXES && (slot = TlsAlloc()) != TLS_OUT_OF_INDEXES &&
+        InterlockedCompareExchange(&own_errors, slot, TLS_OUT_OF_INDEXES) != (LONG)TLS_OUT_OF_INDEXES)
+        TlsFree(slot);
+    if (native_function(call_cudaGetLastError)) driver_cudaGetLastError();
+    TlsSetValue(own_errors, (void *)(uintptr_t)status);
+}
+
+static cudaError_t last_error(struct call *call, bool clears)
+{
+    cudaError_t result = forward(call), own;
+
+    if (own_errors == (LONG)TLS_OUT_OF_INDEXES) return result;
+    own = (uintptr_t)TlsGetValue(own_errors);
+    if (clears) TlsSetValue(own_errors, NULL);
+    return result ? result : own;
+}
+
+cudaError_t wrap_cudaGetLastError(struct cudaGetLastError_params *params)
+{
+    return last_error(&params->call, true);
+}
+
+cudaError_t wrap_cudaPeekAtLastError(struct cudaPeekAtLastError_params *params)
+{
+    return last_error(&params->call, false);
+}
+
+cudaError_t describe_error(struct call *call)
+{
+    const char *name;
+
+    if (is_open(&this_library) && !forward(call)) return cudaSuccess;
+    name = enum_name(this_library.status_names, get_argument(call, ARG_ERROR));
+    ((struct cudaGetErrorName_params *)call)->returned = name ? name : "unrecognized error code";
+    return cudaSuccess;
+}

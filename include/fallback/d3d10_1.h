@@ -1,0 +1,1 @@
+/* For Linux, which needs only the names that cuda_api.h declares. */

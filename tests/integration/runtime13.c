@@ -1,0 +1,182 @@
+/* Windows scenarios for CUDA 13's runtime, through the shim whose path is the first argument. */
+
+#include "scenarios.h"
+
+#include "nvcuda/cudart_api.h"
+#include "nvcuda/private_tables.h"
+
+#define CUDART(name) ((__typeof__(name) *)library_symbol(shim, #name))
+
+static void *shim;
+static atomic_int calls;
+
+static void load_shim(void)
+{
+    shim = open_library(argument(0));
+}
+
+static void *ask_for(uint64_t number)
+{
+    return ((void *(*)(void *))library_symbol(shim, "__cudaGetProcAddress"))((uint64_t[]){24, number, 13000});
+}
+
+/* start SHIM... */
+START_TEST(start)
+{
+    for (int i = 0; argument(i); i++)
+    {
+        int count = 0, version = 0;
+
+        shim = open_library(argument(i));
+        printf("counting = %d\n", CUDART(cudaGetDeviceCount)(&count));
+        CUDART(cudaRuntimeGetVersion)(&version);
+        printf("version %d = %d\n", i, version);
+    }
+    printf("name = %s\n", CUDART(cudaGetErrorName)(cudaErrorInsufficientDriver));
+}
+
+static void CUDART_CB count_on_windows_thread(void *caller)
+{
+    ok(current_thread() && current_thread() != (uintptr_t)caller,
+       "the callback is not on a thread of its own\n");
+    calls++;
+}
+
+static void CUDART_CB count_as_callback(UNUSED cudaStream_t stream, cudaError_t status, void *caller)
+{
+    ok(!status, "the status is %d\n", status);
+    count_on_windows_thread(caller);
+}
+
+START_TEST(callbacks)
+{
+    void *self = (void *)current_thread();
+    struct cudaHostNodeParams host = {count_on_windows_thread, self};
+    cudaGraphExec_t executable;
+    cudaGraphNode_t node;
+    cudaGraph_t graph;
+
+    load_shim();
+    CHECK(CUDART(cudaLaunchHostFunc)(NULL, count_on_windows_thread, self));
+    CHECK(CUDART(cudaStreamAddCallback)(NULL, count_as_callback, self, 0));
+    CHECK(CUDART(cudaGraphCreate)(&graph, 0));
+    CHECK(CUDART(cudaGraphAddHostNode)(&node, graph, NULL, 0, &host));
+    CHECK(CUDART(cudaGraphHostNodeGetParams)(node, &host));
+    ok(host.fn == count_on_windows_thread, "the node reads back changed\n");
+    CHECK(CUDART(cudaGraphInstantiate)(&executable, graph, 0));
+    CHECK(CUDART(cudaGraphLaunch)(executable, NULL));
+    CHECK(CUDART(cudaDeviceSynchronize)());
+    printf("calls = %d\n", calls);
+}
+
+static void CUDART_CB block_for_ever(UNUSED void *data)
+{
+    calls++;
+    Sleep(INFINITE);
+}
+
+START_TEST(exit_with_work)
+{
+    void *block;
+
+    load_shim();
+    CHECK(CUDART(cudaMallocHost)(&block, MIB));
+    CHECK(CUDART(cudaLaunchHostFunc)(NULL, block_for_ever, NULL));
+    wait_for(&calls, 1);
+    exit(7);
+}
+
+/* With a budget of 3 MiB. */
+START_TEST(budget)
+{
+    static _Alignas(4096) char own[2 * MIB];
+    void *block;
+
+    load_shim();
+    CHECK(CUDART(cudaMallocHost)(&block, 2 * MIB));
+    printf("allocation = %d\n", CUDART(cudaHostAlloc)(&block, 2 * MIB, 0));
+    printf("last error = %d\n", CUDART(cudaGetLastError)());
+    printf("registration = %d\n", CUDART(cudaHostRegister)(own, sizeof(own), 0));
+    printf("driver = %d\n", cuMemHostAlloc(&block, 2 * MIB, 0));
+    CHECK(CUDART(cudaDeviceReset)());
+    printf("after the reset = %d\n", CUDART(cudaMallocHost)(&block, 2 * MIB));
+    CHECK(CUDART(cudaFreeHost)(block));
+    printf("after the free = %d\n", CUDART(cudaHostRegister)(own, sizeof(own), 0));
+}
+
+static void show_last_error(void *title)
+{
+    printf("%s = %d\n", (const char *)title, CUDART(cudaGetLastError)());
+}
+
+START_TEST(own_errors)
+{
+    cudaError_t (*unknown)(void);
+    cudaGraphicsResource_t resource = WILD;
+
+    load_shim();
+    CHECK(CUDART(cudaFree)(NULL));
+    CUDART(cudaSetDevice)(-1);
+    printf("refusal = %d\n", CUDART(cudaGraphicsD3D11RegisterResource)(&resource, NULL, 0));
+    ok(!resource, "the output was not cleared\n");
+    printf("peek = %d\n", CUDART(cudaPeekAtLastError)());
+    join_thread(start_thread(show_last_error, "on another thread"));
+    show_last_error("ours is later");
+    show_last_error("cleared");
+
+    unknown = ask_for(1000);
+    ok(unknown == ask_for(1000), "each request makes a new function\n");
+    unknown();
+    printf("unknown = %d\n", unknown());
+    CUDART(cudaSetDevice)(-1);
+    show_last_error("the runtime's is later");
+    show_last_error("cleared again");
+}
+
+/* A function of CUDA 13.2. */
+START_TEST(newer_function)
+{
+    load_shim();
+    printf("result = %d\n", CUDART(cudaFuncGetParamCount)(NULL, &(size_t){0}));
+    show_last_error("last error");
+}
+
+START_TEST(addresses)
+{
+    __typeof__(cudaGetExportTable) *get_table;
+    struct cudaDeviceProp properties;
+    const void *table = NULL, *expected;
+    void *function = NULL;
+    unsigned int mask;
+    char luid[8];
+
+    load_shim();
+    CHECK(CUDART(cudaGetDriverEntryPoint)("cuMemHostAlloc", &function, 0, NULL));
+    ok(function == find_export("cuMemHostAlloc"), "got %p\n", function);
+    CHECK(CUDART(cudaGetDriverEntryPointByVersion)("cuD3D11GetDevice", &function, 12000, 0, NULL));
+    ok(function == find_export("cuD3D11GetDevice"), "got %p\n", function);
+
+    get_table = ask_for(CUPTI_RUNTIME_TRACE_CBID_cudaGetExportTable_v13000);
+    CHECK(get_table(&table, &(CUuuid)TABLE_CONTEXT_STORAGE));
+    CHECK(cuGetExportTable(&expected, &(CUuuid)TABLE_CONTEXT_STORAGE));
+    ok(table == expected, "got the table %p, not %p\n", table, expected);
+    ok(get_table(&table, &(CUuuid){"no such table"}), "an unknown table exists\n");
+
+    CHECK(CUDART(cudaGetDeviceProperties)(&properties, 0));
+    CHECK(cuDeviceGetLuid(luid, &mask, 0));
+    ok(!memcmp(luid, properties.luid, sizeof(luid)) && mask == properties.luidDeviceNodeMask,
+       "the LUIDs differ\n");
+}
+
+START_TEST(fault)
+{
+    load_shim();
+    CHECK(CUDART(cudaFree)(NULL));
+    printf("result = %d\n", CUDART(cudaGetDevice)(WILD));
+    printf("later = %d\n", CUDART(cudaFree)(NULL));
+    printf("driver = %d\n", cuCtxSynchronize());
+}
+
+const struct test winetest_testlist[] = {LIST(start),     LIST(callbacks),  LIST(exit_with_work),
+                                         LIST(budget),    LIST(own_errors), LIST(newer_function),
+                                         LIST(addresses), LIST(fault),      {NULL, NULL}};

@@ -1,0 +1,29 @@
+/* What the doctor's checks share. For those of the other DLLs, a line that starts with "works" or "fails" is
+ * the verdict. */
+
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <windows.h>
+
+#define MAX_NT_PATH 32768
+#define THREADS 64
+#define FACTOR 0x01020305u
+
+/* report.c */
+extern bool has_reader;
+void say(const char *format, ...) __attribute__((format(__MINGW_PRINTF_FORMAT, 1, 2)));
+void pause_for_reader(void);
+void *wine_function(const char *module, const char *name);
+/* Says which file it is, or why there is none. */
+HMODULE load_named(const char *name);
+
+/* kernel.c: it is named scale, and multiplies THREADS values by a factor */
+const char *kernel_for(int major);
+void fill_values(uint32_t *values);
+bool are_scaled(const uint32_t *values);
+
+void check_nvml(void);
+void check_runtime(void);

@@ -1,0 +1,57 @@
+"""What an install holds for CUDA 13: our nvcudart_hybrid64.dll with NVIDIA's Linux runtime, or NVIDIA's DLL."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from ..base import pe
+from ..base.errors import SetupError
+from ..base.files import any_case
+from . import runtime
+from .stage import Stage, build_id
+
+HYBRID_DLL = "nvcudart_hybrid64.dll"
+
+
+def read_nvidias_dll(path: Path) -> bytes:
+    header = pe.read_header(path)
+    if not header or not header.is_dll:
+        raise SetupError(f"{path} is not a Windows DLL; --hybrid takes NVIDIA's {HYBRID_DLL}")
+    if header.machine != pe.MACHINE_AMD64:
+        raise SetupError(f"{path} is not a 64-bit x86 DLL; --hybrid takes NVIDIA's {HYBRID_DLL}")
+    if not header.is_whole:
+        raise SetupError(f"{path} is cut short; copy it again")
+    return path.read_bytes()
+
+
+def has_nvidias_dll(system32: Path) -> bool:
+    """Any whole DLL of that name that is not ours counts, however it got there."""
+    path = any_case(system32, HYBRID_DLL)
+    try:
+        read_nvidias_dll(path)
+    except (SetupError, OSError):
+        return False
+    return not build_id(path)
+
+
+def choose_runtime(
+    stage: Stage, installed: Path, given: Path | None, offline: bool
+) -> tuple[bytes | None, str]:
+    """Returns the file's content, if there is one, and a line for the user."""
+    found = runtime.read(given) if given else runtime.newest(stage, installed)
+    cause = "there is none on this machine"
+    if not found and not offline:
+        print(
+            f"Downloading {stage.runtime_wheel[0]} with pip, for CUDA 13 programs; --offline forbids that.",
+            flush=True,
+        )
+        try:
+            found = runtime.download(stage)
+        except SetupError as error:
+            cause = f"the download failed ({error})"
+    if found:
+        return found.content, f"CUDA 13 programs will use {found}."
+    return None, (
+        f"CUDA 13 programs need NVIDIA's {runtime.SONAME}, and {cause}; "
+        "run install again with --runtime FILE. All else works without it."
+    )
