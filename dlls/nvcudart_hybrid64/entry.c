@@ -7,7 +7,9 @@
 
 struct request
 {
-    uint64_t size, number, version;
+    uint64_t size;
+    _Alignas(8) uint32_t number;
+    _Alignas(8) uint32_t version; /* the padding behind these is not cleared */
 };
 
 /* On Linux each program has the runtime that it was built with. Here all share one, so the functions that
@@ -56,7 +58,7 @@ static void *function_for_version(const struct request *request)
 {
 #define ROW(minor) {get_version_##minor, get_entry_point_##minor, get_entry_point_ptsz_##minor},
     static void *const functions[][3] = {MINOR_VERSIONS(ROW)};
-    uint64_t minor = (request->version - FIRST_VERSION) / 10;
+    uint32_t minor = (request->version - FIRST_VERSION) / 10;
 
     if (minor >= ARRAY_SIZE(functions)) return NULL;
     switch (request->number)
@@ -79,7 +81,7 @@ static api_status refuse_unknown(struct private_slot_params *params)
 }
 
 /* A shim asks for all that it knows, so the line waits for a call. */
-static void *unknown_function(uint64_t number)
+static void *unknown_function(uint32_t number)
 {
     static void *functions[MAX_UNKNOWN];
     struct private_slot slot = {
@@ -87,7 +89,7 @@ static void *unknown_function(uint64_t number)
 
     if (number >= MAX_UNKNOWN)
     {
-        FIXME("%llu is no number of a runtime function", number);
+        FIXME("%u is no number of a runtime function", number);
         return NULL;
     }
     if (!functions[number]) functions[number] = add_forwarder(&slot);

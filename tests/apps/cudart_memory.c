@@ -43,10 +43,10 @@ START_TEST(large_allocation)
 
 static void expect_memory_type(const void *pointer, enum cudaMemoryType type)
 {
-    struct cudaPointerAttributes attributes;
+    struct cudaPointerAttributes attributes[4]; /* room for the longer one of CUDA 13 */
 
-    must(cudart.cudaPointerGetAttributes(&attributes, pointer));
-    ok(attributes.type == type, "memory of type %d, not %d\n", attributes.type, type);
+    must(cudart.cudaPointerGetAttributes(attributes, pointer));
+    ok(attributes->type == type, "memory of type %d, not %d\n", attributes->type, type);
 }
 
 START_TEST(pinned)

@@ -55,38 +55,33 @@ START_TEST(entry_points)
 {
     static const char *const symbols[] = {"cuMemHostAlloc", "cuMemcpy", "cuCtxGetCurrent",
                                           "cuNoSuchFunction"};
+#ifdef _WIN32
     static const char *const exports[][2] = {{"cuMemHostAlloc", "cuMemHostAlloc"},
                                              {"cuMemcpy", "cuMemcpy_ptds"},
                                              {"cuCtxGetCurrent", "cuCtxGetCurrent"},
                                              {"cuNone", "cuNone"}};
     __typeof__(cudaGetDriverEntryPoint) *per_thread;
+#endif
     enum cudaDriverEntryPointQueryResult outcome;
     void *found[4];
 
     load_cudart();
     load_driver();
-    per_thread = required_symbol(cudart.library, "cudaGetDriverEntryPoint_ptsz");
     for (size_t i = 0; i < ARRAY_SIZE(symbols); i++)
     {
-        observe("%s = %d", symbols[i],
-                CUDART(cudaGetDriverEntryPoint)(symbols[i], found, cudaEnableDefault, &outcome));
-        observe("outcome for %s = %d", symbols[i], outcome);
-        CUDART(cudaGetDriverEntryPointByVersion)(symbols[i], found + 1, 12000, cudaEnableDefault, NULL);
-        CUDART(cudaGetDriverEntryPoint)(symbols[i], found + 2, cudaEnablePerThreadDefaultStream, NULL);
-        per_thread(symbols[i], found + 3, cudaEnableDefault, NULL);
+        must(CUDART(cudaGetDriverEntryPointByVersion)(symbols[i], found, 12000, cudaEnableDefault, &outcome));
+        observe("%s = %d, outcome %d", symbols[i], !!*found, outcome);
+#ifdef _WIN32 /* on Linux these fail if the runtime is newer than the driver */
+        per_thread = required_symbol(cudart.library, "cudaGetDriverEntryPoint_ptsz");
+        must(CUDART(cudaGetDriverEntryPoint)(symbols[i], found + 1, cudaEnableDefault, NULL));
+        must(CUDART(cudaGetDriverEntryPoint)(symbols[i], found + 2, cudaEnablePerThreadDefaultStream, NULL));
+        must(per_thread(symbols[i], found + 3, cudaEnableDefault, NULL));
         for (int form = 0; form < 4; form++)
-        {
-            void *expected = find_export(exports[i][form / 2]);
-
-#ifndef _WIN32 /* the Linux driver may give out another address than that of its export */
-            expected = expected ? found[form] : NULL;
+            ok(found[form] == find_export(exports[i][form / 2]), "form %d of %s is %p\n", form, symbols[i],
+               found[form]);
 #endif
-            ok(found[form] == expected, "form %d of %s is %p, not %p\n", form, symbols[i], found[form],
-               expected);
-            observe("form %d of %s is found = %d", form, symbols[i], !!found[form]);
-        }
     }
-    observe("bad flags = %d", CUDART(cudaGetDriverEntryPoint)("cuInit", found, 1234, NULL));
+    observe("bad flags = %d", CUDART(cudaGetDriverEntryPointByVersion)("cuInit", found, 12000, 1234, NULL));
     observe("its last error = %d", cudart.cudaGetLastError());
 }
 
@@ -152,6 +147,42 @@ START_TEST(user_object)
     must(CUDART(cudaUserObjectRelease)(object, 1));
     while (!destroyed) sleep_ms(1);
     ok(destroyed == 1, "destroyed %d times\n", destroyed);
+}
+
+static void observe_device(void *when)
+{
+    int device = -1;
+    cudaError_t result = cudart.cudaGetDevice(&device);
+
+    observe("%s = %d, device %d", (const char *)when, result, device);
+}
+
+static void destroy_context(void *context)
+{
+    must(((int (*)(void *))find_export("cuCtxDestroy_v2"))(context));
+}
+
+/* With one GPU, we answer it ourselves. */
+START_TEST(current_device)
+{
+    void *context, *wild = (void *)16;
+
+    load_cudart_with_kernels();
+    load_driver();
+    observe_device("at first");
+    observe("with no place = %d", cudart.cudaGetDevice(NULL));
+    join_thread(start_thread(observe_device, "on a new thread"));
+    must(cudart.cudaLaunchHostFunc(NULL, observe_device, "in a callback"));
+    must(cudart.cudaDeviceSynchronize());
+    must(cudart.cudaDeviceReset());
+    observe_device("after a reset");
+    must(((int (*)(void **, unsigned int, int))find_export("cuCtxCreate_v2"))(&context, 0, 0));
+    join_thread(start_thread(destroy_context, context));
+    observe_device("in a destroyed context");
+    must(cudart.cudaSetDevice(0));
+    launch_step(&cudart, wild, 1, NULL);
+    expect_status(cudart.cudaDeviceSynchronize(), cudaErrorIllegalAddress);
+    observe_device("after a kernel's fault");
 }
 
 /* The runner looks for what the kernel prints. */

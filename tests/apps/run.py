@@ -31,7 +31,15 @@ RUNTIME_TESTS = [
     "reset",
     "per_thread_streams",
 ]
-CUDA_13_TESTS = ["paths", "variables", "entry_points", "pointer_attributes", "shareable_pool", "user_object"]
+CUDA_13_TESTS = [
+    "paths",
+    "variables",
+    "entry_points",
+    "pointer_attributes",
+    "shareable_pool",
+    "user_object",
+    "current_device",
+]
 NEED_A_QUIET_GPU = {"large_allocation"}
 ON_THE_TEST_DRIVER = ["cudart-11.8-start", "cudart-12.9-start", "cudart-13.0-start", "cudart-13.5-start"]
 

@@ -7,6 +7,8 @@
 
 #define CUDART(name) ((__typeof__(name) *)library_symbol(shim, #name))
 
+#define PADDING 0xdeadbeef00000000
+
 static void *shim;
 static atomic_int calls;
 
@@ -17,7 +19,8 @@ static void load_shim(void)
 
 static void *ask_for(uint64_t number)
 {
-    return ((void *(*)(void *))library_symbol(shim, "__cudaGetProcAddress"))((uint64_t[]){24, number, 13000});
+    return ((void *(*)(void *))library_symbol(shim, "__cudaGetProcAddress"))(
+        (uint64_t[]){24, number | PADDING, 13000 | PADDING});
 }
 
 /* start SHIM... */
@@ -148,6 +151,7 @@ START_TEST(addresses)
     const void *table = NULL, *expected;
     void *function = NULL;
     unsigned int mask;
+    int version = 0;
     char luid[8];
 
     load_shim();
@@ -156,6 +160,9 @@ START_TEST(addresses)
     CHECK(CUDART(cudaGetDriverEntryPointByVersion)("cuD3D11GetDevice", &function, 12000, 0, NULL));
     ok(function == find_export("cuD3D11GetDevice"), "got %p\n", function);
 
+    ((__typeof__(cudaRuntimeGetVersion) *)ask_for(CUPTI_RUNTIME_TRACE_CBID_cudaRuntimeGetVersion_v3020))(
+        &version);
+    ok(version == 13000, "the version is %d\n", version);
     get_table = ask_for(CUPTI_RUNTIME_TRACE_CBID_cudaGetExportTable_v13000);
     CHECK(get_table(&table, &(CUuuid)TABLE_CONTEXT_STORAGE));
     CHECK(cuGetExportTable(&expected, &(CUuuid)TABLE_CONTEXT_STORAGE));
@@ -168,15 +175,26 @@ START_TEST(addresses)
        "the LUIDs differ\n");
 }
 
+START_TEST(devices)
+{
+    int device = -1;
+
+    load_shim();
+    CHECK(CUDART(cudaGetDevice)(&device));
+    CHECK(CUDART(cudaSetDevice)(1));
+    CHECK(CUDART(cudaGetDevice)(&device));
+    printf("device = %d\n", device);
+}
+
 START_TEST(fault)
 {
     load_shim();
-    CHECK(CUDART(cudaFree)(NULL));
-    printf("result = %d\n", CUDART(cudaGetDevice)(WILD));
-    printf("later = %d\n", CUDART(cudaFree)(NULL));
+    CHECK(CUDART(cudaGetDevice)(&(int){0}));
+    printf("result = %d\n", CUDART(cudaGetDeviceCount)(WILD));
+    printf("later = %d\n", CUDART(cudaGetDevice)(&(int){0}));
     printf("driver = %d\n", cuCtxSynchronize());
 }
 
-const struct test winetest_testlist[] = {LIST(start),     LIST(callbacks),  LIST(exit_with_work),
-                                         LIST(budget),    LIST(own_errors), LIST(newer_function),
-                                         LIST(addresses), LIST(fault),      {NULL, NULL}};
+const struct test winetest_testlist[] = {
+    LIST(start),          LIST(callbacks), LIST(exit_with_work), LIST(budget), LIST(own_errors),
+    LIST(newer_function), LIST(addresses), LIST(devices),        LIST(fault),  {NULL, NULL}};

@@ -77,10 +77,15 @@ def test_addresses_and_the_luid_are_ours(run):
     assert run("addresses").log == []
 
 
+@pytest.mark.test_driver
+def test_with_two_gpus_the_current_one_is_asked_for(newest):
+    assert newest("devices", TEST_DRIVER_DEVICES=2).shown == {"device": "1"}
+
+
 def test_a_fault_closes_the_driver_too(newest):
     done = newest("fault")
     [line] = done.log
-    assert set(done.shown.values()) == {"999"} and "faulted in cudaGetDevice" in line
+    assert set(done.shown.values()) == {"999"} and "faulted in cudaGetDeviceCount" in line
 
 
 def test_a_function_that_the_linux_runtime_lacks_is_named(newest, linux_runtime, older_linux_runtime):
