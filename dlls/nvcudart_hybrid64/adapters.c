@@ -18,13 +18,21 @@ static api_status start_driver(void)
     return driver_cudaGetDeviceCount(&(int){0});
 }
 
+/* Finding a LUID takes a search of the registry, and programs ask for the properties often. */
 cudaError_t wrap_cudaGetDeviceProperties(struct cudaGetDeviceProperties_params *params)
 {
+    static volatile uint64_t luids[MAX_DEVICES];
     cudaError_t result = forward(&params->call);
+    uint64_t luid;
 
-    return result ? result
-                  : FROM_NVCUDA(cuDeviceGetLuid(params->prop->luid, &params->prop->luidDeviceNodeMask,
-                                                params->device));
+    if (result) return result;
+    if (!(luid = luids[params->device % MAX_DEVICES]) &&
+        (result = FROM_NVCUDA(cuDeviceGetLuid((char *)&luid, &(unsigned int){0}, params->device))))
+        return result;
+    luids[params->device % MAX_DEVICES] = luid;
+    memcpy(params->prop->luid, &luid, sizeof(luid));
+    params->prop->luidDeviceNodeMask = 1;
+    return cudaSuccess;
 }
 
 cudaError_t wrap_cudaWGLGetDevice(struct cudaWGLGetDevice_params *params)

@@ -95,12 +95,13 @@ def test_a_wrong_rule_stops_generation(generate, rules, message):
         ({"so_name": "typo"}, "[library] cannot have so_name"),
         ({"status": "signed_status"}, "a negative signed_status"),
         ({"error": "UNHEARD_OF"}, "UNHEARD_OF is no CUresult"),
+        ({"unused_types": "CUresult"}, "it reaches one of unused_types (status)"),
         ({"start": "cuGone"}, "cuGone matches nothing"),
     ],
 )
 def test_a_wrong_description_stops_generation(generate, keys, message):
     with pytest.raises(GenerationError, match=re.escape(message)):
-        generate("typedef enum { BAD = -1 } signed_status; CUresult cuNew(void);", **keys)
+        generate("typedef enum { BAD = -1 } signed_status; CUresult cuNew(CUresult status);", **keys)
 
 
 @pytest.mark.parametrize(

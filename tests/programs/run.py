@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import argparse
+import os
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -13,27 +15,26 @@ from harness.judge import differences
 from harness.report import Outcome
 from harness.runner import Case, Hosts, full_path, run_suite, suite_options
 
-# Windows' Python cannot start with files as its output.
-THROUGH_A_PIPE = ("bash", "-o", "pipefail", "-c", '"$@" 2>&1 | cat', "bash")
+from .pythons import Pythons
+
 ROUNDS = 4
 # Linux has no driver models; the conformance tests check our answer.
 WINDOWS_ONLY = "DriverModel"
 
 
-def run_python(hosts: Hosts, deps: Path, package: str, script: str, on_wine: bool) -> Run:
-    path, env = str(Path(__file__).with_name(script)), {"PYTHONPATH": str(deps / package)}
-    if not on_wine:
-        return hosts.linux.run(sys.executable, "-B", path, env=env)
-    return hosts.wine.run(deps / "windows-python/python", "-B", path, env=env, launcher=THROUGH_A_PIPE)
+def failures(*runs: Run) -> Outcome:
+    failed = [run for run in runs if run.status or not run.observations]
+    return Outcome(
+        ["a script failed"] if failed else [], log="".join(str(run)[-4000:] for run in failed or runs[-1:])
+    )
 
 
-def compare_pynvml(hosts: Hosts, deps: Path) -> Outcome:
+def compare_pynvml(pythons: Pythons) -> Outcome:
     """The two systems take turns. An answer that changes between the runs of one system varies."""
-    runs = [
-        run_python(hosts, deps, "pynvml", "nvml_queries.py", bool(turn % 2)) for turn in range(2 * ROUNDS + 1)
-    ]
-    if failed := [run for run in runs if run.status or not run.observations]:
-        return Outcome(["the script failed"], log=str(failed[0]))
+    turns = [pythons.on_linux, *[pythons.on_wine, pythons.on_linux] * ROUNDS]
+    runs = [run(["pynvml"], "nvml_queries.py") for run in turns]
+    if (failed := failures(*runs)).problems:
+        return failed
     linux, wine = [run.observations for run in runs[::2]], [run.observations for run in runs[1::2]]
     varying = {key for key in linux[0] if any(answers.get(key) != linux[0][key] for answers in linux)}
     steady = {key: text for key, text in linux[0].items() if key not in varying and WINDOWS_ONLY not in key}
@@ -48,11 +49,54 @@ def compare_pynvml(hosts: Hosts, deps: Path) -> Outcome:
     return Outcome(differences(steady, got), remark=f"{remark}; {len(varying)} vary")
 
 
+def compare_numbers(pythons: Pythons, labels: list[str], tolerance: float, *command: str) -> Outcome:
+    linux, wine = pythons.on_linux(labels, *command), pythons.on_wine(labels, *command)
+    if (failed := failures(linux, wine)).problems:
+        return failed
+    furthest = max(
+        abs(float(text) - float(wine.observations[key])) for key, text in linux.observations.items()
+    )
+    remark = f"{len(linux.observations)} numbers, at most {furthest:.2g} apart"
+    return Outcome(differences(linux.observations, wine.observations, tolerance), remark=remark)
+
+
+def compare_onnxruntime(pythons: Pythons) -> Outcome:
+    model = str(pythons.hosts.wine.path / "resnet50.onnx")
+    if (made := pythons.on_linux(["numpy", "onnx"], "resnet_model.py", model)).status:
+        return Outcome(["cannot write the model"], log=str(made))
+    return compare_numbers(pythons, ["numpy", "cuda-13", "onnxruntime"], 1e-5, "resnet_inference.py", model)
+
+
+def compare_warp(pythons: Pythons, module: str) -> Outcome:
+    """Warp skips some of its tests on Windows."""
+    linux, wine = (
+        run(["numpy", "warp"], "warp_tests.py", module) for run in (pythons.on_linux, pythons.on_wine)
+    )
+    if (outcome := failures(linux, wine)).problems:
+        return outcome
+    ran = {name: ending for name, ending in wine.observations.items() if ending != "skipped"}
+    endings = Counter(wine.observations.values())
+    remark = (
+        f"{endings['passed']} tests pass, {endings['failed']} fail as on Linux, {endings['skipped']} skip"
+    )
+    return outcome + Outcome(
+        differences({name: linux.observations.get(name, "absent") for name in ran}, ran), remark=remark
+    )
+
+
 def list_cases(args: argparse.Namespace, hosts: Hosts) -> Iterator[Case]:
-    yield Case("pynvml", partial(compare_pynvml, hosts, args.deps))
+    pythons = Pythons(hosts, args.deps)
+    yield Case("pynvml", partial(compare_pynvml, pythons), alone=True)
+    yield Case("onnxruntime", partial(compare_onnxruntime, pythons))
+    # Its host code comes from two compilers.
+    yield Case(
+        "xgboost", partial(compare_numbers, pythons, ["numpy", "xgboost-3"], 1e-5, "xgboost_training.py")
+    )
+    for module in Path(__file__).with_name("warp_modules.txt").read_text().split():
+        yield Case(f"warp-{module}", partial(compare_warp, pythons, module))
 
 
 if __name__ == "__main__":
-    parser = suite_options(__doc__)
+    parser = suite_options(__doc__, jobs=os.cpu_count() or 1)
     parser.add_argument("--deps", type=full_path, required=True, help="where the programs were fetched to")
     sys.exit(run_suite(parser, list_cases))

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from .model import Array, Code, Enum, Function, Pointer, Record, Scalar, Type
+from .model import Array, Code, Enum, Function, GenerationError, Pointer, Record, Scalar, Type
 from .roles import BRIDGE_ROLES
 
 # A void pointer or an integer shows its meaning only in its name.

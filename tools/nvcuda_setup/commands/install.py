@@ -45,7 +45,8 @@ def _into_prefix(args: argparse.Namespace) -> list[str]:
     contents, notes = stage.for_prefix(), []
     if args.hybrid is not None:
         contents[HYBRID_DLL] = cuda13.read_nvidias_dll(Path(os.path.expanduser(args.hybrid)))
-    elif cuda13.has_nvidias_dll(prefix.system32) and contents.pop(HYBRID_DLL, None):
+    elif HYBRID_DLL in contents and cuda13.has_nvidias_dll(prefix.system32):
+        del contents[HYBRID_DLL]
         notes.append(f"Kept NVIDIA's {HYBRID_DLL}. To use ours, delete it from system32 and install again.")
     registry = open_registry(prefix, selection.requested_wine(args))
     notes += _add_runtime(args, stage, prefix.system32, SONAME, contents)

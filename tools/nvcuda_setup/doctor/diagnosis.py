@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from ..base.files import any_case
 from ..install.cuda13 import HYBRID_DLL
+from ..install.stage import build_id
 from ..launchers import steam
 from ..wine import overrides
 from .examination import Examination
-from ..install.stage import build_id
 from .libraries import driver_version, is_wine_builtin
 from .probe_result import FailedCall, Gpu
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 from typing import NamedTuple
 
-from ..wine import overrides
-from ..wine.runner import Wine
 from ..install.cuda13 import HYBRID_DLL
 from ..install.stage import build_id
+from ..wine import overrides
+from ..wine.runner import Wine
 from .libraries import Copies, find_dll
 from .probe import run_probe
 from .probe_result import ProbeResult

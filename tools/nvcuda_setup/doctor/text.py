@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from ..install.stage import build_id
 from .diagnosis import Problem
 from .examination import Examination
-from ..install.stage import build_id
 from .libraries import Copies, driver_version, is_wine_builtin
 from .probe_result import NO_BUDGET_MIB
 

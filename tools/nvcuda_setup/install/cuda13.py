@@ -1,4 +1,4 @@
-"""What an install holds for CUDA 13: our nvcudart_hybrid64.dll with NVIDIA's Linux runtime, or NVIDIA's DLL."""
+"""What an install holds for CUDA 13: our hybrid DLL with NVIDIA's Linux runtime, or NVIDIA's own DLL."""
 
 from __future__ import annotations
 

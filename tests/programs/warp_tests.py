@@ -1,0 +1,27 @@
+"""warp_tests.py MODULE: runs Warp's own tests, but for those on the CPU, and notes how each ends."""
+
+import os
+import sys
+import unittest
+
+import warp
+
+
+def each_test(suite):
+    for item in suite:
+        yield from each_test(item) if isinstance(item, unittest.TestSuite) else [item]
+
+
+if __name__ == "__main__":
+    assert warp.is_cuda_available()
+    found = each_test(unittest.defaultTestLoader.loadTestsFromName(f"warp.tests.{sys.argv[1]}"))
+    tests = {test.id(): test for test in found if not test.id().endswith("_cpu")}
+    result = unittest.TextTestRunner().run(unittest.TestSuite(tests.values()))
+    endings = dict.fromkeys(tests, "passed")
+    for ending, listed in (("skipped", result.skipped), ("failed", result.failures + result.errors)):
+        # A subtest stands for its test, and a failed set-up for all.
+        for test, _ in listed:
+            name = getattr(test, "test_case", test).id()
+            endings |= dict.fromkeys([name] if name in tests else tests, ending)
+    with open(os.environ["NVCUDA_TEST_OBSERVATIONS"], "w") as notes:
+        print(*(f"{name} = {ending}" for name, ending in endings.items()), sep="\n", file=notes)
