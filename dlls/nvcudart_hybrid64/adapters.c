@@ -75,7 +75,7 @@ static void replace(void *volatile *slot, IUnknown *direct3d)
 cudaError_t set_direct3d(struct call *call)
 {
     void *direct3d = (void *)get_argument(call, ARG_DIRECT3D);
-    int wanted = get_argument(call, ARG_DEVICE), device;
+    int wanted = get_argument(call, ARG_DEVICE), device = -1;
     cudaError_t result;
 
     if ((result = FROM_NVCUDA(

@@ -10,8 +10,9 @@ from pathlib import Path
 from harness.hosts import Run
 from harness.runner import Hosts
 
-# Windows' Python cannot start with files as its output.
-THROUGH_A_PIPE = ("bash", "-o", "pipefail", "-c", '"$@" 2>&1 | cat', "bash")
+# Windows' Python cannot start with files as its output. Nothing waits for the end of the pipe, since Wine's
+# services may inherit it.
+THROUGH_A_PIPE = ("bash", "-c", 'exec "$@" > >(cat) 2>&1', "bash")
 # NumPy and onnxruntime need more of Microsoft's C and C++ libraries than Wine has. Python brings them.
 MICROSOFTS_DLLS = "ucrtbase,msvcp140,msvcp140_1,vcruntime140,vcruntime140_1,vcomp140=n,b"
 

@@ -76,6 +76,8 @@ def compare_warp(pythons: Pythons, module: str) -> Outcome:
         return outcome
     ran = {name: ending for name, ending in wine.observations.items() if ending != "skipped"}
     endings = Counter(wine.observations.values())
+    if not endings["passed"]:
+        return outcome + Outcome(["no test passes"])
     remark = (
         f"{endings['passed']} tests pass, {endings['failed']} fail as on Linux, {endings['skipped']} skip"
     )

@@ -20,6 +20,7 @@ static struct range find_range(const char *symbol)
     {
         size_t middle = (range.first + range.end) / 2;
 
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the table is never NULL */
         if (strcmp(this_library.functions[middle].name, symbol) < 0)
             range.first = middle + 1;
         else
