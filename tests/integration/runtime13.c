@@ -193,6 +193,7 @@ START_TEST(fault)
     printf("result = %d\n", CUDART(cudaGetDeviceCount)(WILD));
     printf("later = %d\n", CUDART(cudaGetDevice)(&(int){0}));
     printf("driver = %d\n", cuCtxSynchronize());
+    ((void (*)(void **))library_symbol(shim, "__cudaUnregisterFatBinary"))(NULL);
 }
 
 const struct test winetest_testlist[] = {

@@ -12,6 +12,12 @@ from harness.files import replaced
 INSUFFICIENT_DRIVER, OUT_OF_MEMORY, INVALID_DEVICE, NOT_SUPPORTED = "35", "2", "101", "801"
 
 
+def read_stats(build, folder):
+    stats = subprocess.check_output([build / "stage/nvcuda-setup", "stats", "--json", folder])
+    [process] = json.loads(stats)["processes"]
+    return process
+
+
 @pytest.fixture(params=["13.0", "13.5"])
 def shim(request, shims, linux_runtime):
     return shims[request.param]
@@ -88,6 +94,12 @@ def test_a_fault_closes_the_driver_too(newest):
     assert set(done.shown.values()) == {"999"} and "faulted in cudaGetDeviceCount" in line
 
 
+def test_a_dropped_call_with_no_result_is_no_failure(newest, build, tmp_path):
+    newest("fault", NVCUDA_STATS=tmp_path)
+    failures = {each["name"]: each["failures"] for each in read_stats(build, tmp_path)["functions"]}
+    assert (failures["cudaGetDevice"], failures["__cudaUnregisterFatBinary"]) == (1, 0)
+
+
 def test_a_function_that_the_linux_runtime_lacks_is_named(newest, linux_runtime, older_linux_runtime):
     with replaced(linux_runtime, older_linux_runtime.read_bytes()):
         done = newest("newer_function")
@@ -124,8 +136,7 @@ def test_the_programs_own_calls_are_traced_counted_and_charted(probe, shim, buil
     assert "cuMemAlloc" not in log
     [timeline] = tmp_path.glob("*.json")
     assert [event["name"] for event in json.loads(timeline.read_text())].count("cudaFree") == 2
-    stats = subprocess.check_output([build / "stage/nvcuda-setup", "stats", "--json", tmp_path])
-    [process] = json.loads(stats)["processes"]
+    process = read_stats(build, tmp_path)
     assert (process["device_peak_bytes"], process["device_bytes"]) == (8 << 20, 0)
     assert [(each["function"], each["result_name"]) for each in process["last_failures"]] == [
         ("cudaFree", "cudaErrorInvalidValue")

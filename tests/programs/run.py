@@ -7,6 +7,7 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -69,9 +70,10 @@ def compare_onnxruntime(pythons: Pythons) -> Outcome:
 
 def compare_warp(pythons: Pythons, module: str) -> Outcome:
     """Warp skips some of its tests on Windows."""
-    linux, wine = (
-        run(["numpy", "warp"], "warp_tests.py", module) for run in (pythons.on_linux, pythons.on_wine)
-    )
+    with ThreadPoolExecutor() as pool:
+        linux, wine = pool.map(
+            lambda run: run(["numpy", "warp"], "warp_tests.py", module), (pythons.on_linux, pythons.on_wine)
+        )
     if (outcome := failures(linux, wine)).problems:
         return outcome
     ran = {name: ending for name, ending in wine.observations.items() if ending != "skipped"}
