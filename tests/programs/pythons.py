@@ -14,7 +14,7 @@ from harness.runner import Hosts
 # services may inherit it.
 THROUGH_A_PIPE = ("bash", "-c", 'exec "$@" > >(cat) 2>&1', "bash")
 # NumPy and onnxruntime need more of Microsoft's C and C++ libraries than Wine has. Python brings them.
-MICROSOFTS_DLLS = "ucrtbase,msvcp140,msvcp140_1,vcruntime140,vcruntime140_1,vcomp140=n,b"
+MICROSOFTS_DLLS = "ucrtbase,msvcp140,msvcp140_1,msvcp140_atomic_wait,vcruntime140,vcruntime140_1,vcomp140=n,b"
 
 
 @dataclass(frozen=True)
@@ -47,13 +47,13 @@ class Pythons:
         return self.hosts.linux.run(python, "-P", str(Path(__file__).with_name(script)), *args, env=env)
 
     def on_wine(self, labels: Sequence[str], script: str, *args: str) -> Run:
-        folders = self.folders(labels, "windows")
+        folders, home = self.folders(labels, "windows"), self.deps / "windows-python"
         libraries = {path.parent for folder in folders for path in folder.glob("nvidia/*/bin/**/*.dll")}
         env = {
             **self.settings("windows"),
             "PYTHONPATH": ";".join(f"Z:{folder}" for folder in folders),
-            "WINEPATH": ";".join(f"Z:{folder}" for folder in sorted(libraries)),
+            "WINEPATH": ";".join(f"Z:{folder}" for folder in [home, *sorted(libraries)]),
             "WINEDLLOVERRIDES": f"{self.hosts.wine.env['WINEDLLOVERRIDES']};{MICROSOFTS_DLLS}",
         }
-        command = (self.deps / "windows-python/python", "-P", str(Path(__file__).with_name(script)), *args)
+        command = (home / "python", "-P", str(Path(__file__).with_name(script)), *args)
         return self.hosts.wine.run(*command, env=env, launcher=THROUGH_A_PIPE)
