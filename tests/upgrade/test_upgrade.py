@@ -64,10 +64,10 @@ def test_its_install_is_upgraded_and_removed(build, old_build, prefix, tmp_path,
 
     if upgrade_first:
         setup(build, prefix, "install")
-        for dll in (build / "stage/DLLS").read_text().split():
-            assert (prefix.system32 / f"{dll}.dll").read_bytes() == (
-                build / f"stage/native/{dll}.dll"
-            ).read_bytes()
+        expected = {path.name: path for path in (build / "stage/native").glob("*.dll")}
+        expected["nvcudart_hybrid64.dll"] = prefix.system32 / "version.dll"  # the user's own stays
+        for name, path in expected.items():
+            assert (prefix.system32 / name).read_bytes() == path.read_bytes()
         assert "with nvcudart_hybrid64.dll" in setup(build, prefix, "list", "--prefix", prefix.path)
         run_old_program(old_build, prefix, tmp_path)
     setup(build, prefix, "uninstall")
