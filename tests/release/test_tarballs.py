@@ -18,6 +18,7 @@ pytestmark = pytest.mark.skipif(
 WINE = os.environ.get("WINE", "wine")
 OLDEST_GLIBC = (2, 28)
 GLIBC_LIBRARIES = {"libc.so.6", "libdl.so.2", "libm.so.6", "libpthread.so.0", "ld-linux-x86-64.so.2"}
+DRIVER_LIBRARIES = {"libcuda.so.1", "libnvidia-ml.so.1"}
 
 
 def given(name):
@@ -84,7 +85,7 @@ def test_elf_files_are_stripped_and_need_only_an_old_glibc(elf_files):
         text = output("readelf", "--wide", "--dynamic", "--version-info", "--section-headers", path)
         versions = re.findall(r"Name: GLIBC_(\S+)", text)
         assert max(tuple(map(int, version.split("."))) for version in versions) <= OLDEST_GLIBC, path
-        assert set(re.findall(r"\(NEEDED\).*\[(.*)\]", text)) <= {*GLIBC_LIBRARIES, "libcuda.so.1"}, path
+        assert set(re.findall(r"\(NEEDED\).*\[(.*)\]", text)) <= GLIBC_LIBRARIES | DRIVER_LIBRARIES, path
         assert not re.search(r"\.symtab|\.debug_|RPATH|RUNPATH", text), path
 
 
@@ -92,11 +93,12 @@ def test_elf_files_run_on_the_old_glibc(release, elf_files):
     libraries = given("SYSROOT") / "lib64"
     path = f"{libraries}:{release / 'testbin/driver'}"
     loader = [str(libraries / "ld-2.28.so"), "--library-path", path]
-    twin = release / "testbin/nvcuda_test"
+    twin, nvml_twin = release / "testbin/nvcuda_test", release / "testbin/nvml_test"
     check_memory_subtest(Linux(), twin, launcher=loader)
+    output(*loader, nvml_twin, "nvml_device", env={"LD_BIND_NOW": "1"})
 
     # A function newer than the sysroot links without a version, and only binding it shows that.
-    for library in set(elf_files) - {twin}:
+    for library in set(elf_files) - {twin, nvml_twin}:
         env = {"LD_BIND_NOW": "1", "LD_PRELOAD": f"./{library.name}"}
         getconf = given("SYSROOT") / "usr/bin/getconf"
         assert output(*loader, getconf, "GNU_LIBC_VERSION", env=env, cwd=library.parent) == "glibc 2.28\n"
