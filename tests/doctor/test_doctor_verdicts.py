@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from doctor_support import assert_problem, lines_of, run_doctor, run_setup, stand_in_driver
 from harness.files import replaced
+from harness.stage import skip_unless_built
 
 HEALTHY = ["CUDA works in this prefix."]
 
@@ -97,8 +98,7 @@ def test_healthy_names_what_loaded_and_what_lost(doctor, build, installed, drive
 
 @pytest.fixture
 def nvml_doctor(doctor, build, driver):
-    if "nvml" not in (build / "stage/DLLS").read_text().split():
-        pytest.skip("nvml.dll was not built, for lack of nvml.h")
+    skip_unless_built(build, "nvml")
     shutil.copy(build / "testbin/driver/libnvidia-ml.so.1", driver)
     return doctor
 

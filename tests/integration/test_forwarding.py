@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from harness.stage import skip_unless_built
 
 TESTS = Path(__file__).parents[1]
 
@@ -24,8 +25,7 @@ def run_echo(installed, build, dll, folder):
 
 @pytest.mark.parametrize(("dll", "fewest"), [("nvcuda", 550), ("nvml", 400), ("nvcudart_hybrid64", 400)])
 def test_every_argument_arrives_whole(installed, build, tmp_path, dll, fewest):
-    if dll not in (build / "stage/DLLS").read_text().split():
-        pytest.skip(f"{dll}.dll was not built, for lack of its headers")
+    skip_unless_built(build, dll)
     run = run_echo(installed, build, dll, tmp_path)
     assert run.status == 0, run
     assert int(re.search(r"(\d+) tests executed", run.stdout)[1]) > fewest

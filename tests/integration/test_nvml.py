@@ -7,6 +7,7 @@ from functools import partial
 
 import pytest
 from harness.files import replaced
+from harness.stage import read_stats, skip_unless_built
 
 NVSMI = r"C:\Program Files\NVIDIA Corporation\NVSMI\nvml.dll"
 LONG, LONG_LONG = 2, 3
@@ -14,8 +15,7 @@ LONG, LONG_LONG = 2, 3
 
 @pytest.fixture
 def nvml(probe, build):
-    if "nvml" not in (build / "stage/DLLS").read_text().split():
-        pytest.skip("nvml.dll was not built, for lack of nvml.h")
+    skip_unless_built(build, "nvml")
     return partial(probe, program="nvml_probe")
 
 
@@ -111,8 +111,7 @@ def test_it_is_traced_counted_and_charted_in_the_files_of_the_process(nvml, buil
     assert f'ret nvmlErrorString = "{run.shown["text"]}"' in run.stderr
     assert "ret nvmlDeviceGetCount_v2 = NVML_SUCCESS, *deviceCount=" in run.stderr
     [timeline] = tmp_path.glob("*.json")
-    stats = subprocess.check_output([build / "stage/nvcuda-setup", "stats", "--json", tmp_path])
-    [process] = json.loads(stats)["processes"]
+    process = read_stats(build, tmp_path)
     called = {
         "nvmlInit_v2",
         "nvmlDeviceGetHandleByIndex_v2",

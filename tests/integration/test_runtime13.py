@@ -3,19 +3,13 @@
 import json
 import re
 import shutil
-import subprocess
 from functools import partial
 
 import pytest
 from harness.files import replaced
+from harness.stage import read_stats
 
 INSUFFICIENT_DRIVER, OUT_OF_MEMORY, INVALID_DEVICE, NOT_SUPPORTED = "35", "2", "101", "801"
-
-
-def read_stats(build, folder):
-    stats = subprocess.check_output([build / "stage/nvcuda-setup", "stats", "--json", folder])
-    [process] = json.loads(stats)["processes"]
-    return process
 
 
 @pytest.fixture(params=["13.0", "13.5"])

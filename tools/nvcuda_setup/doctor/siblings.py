@@ -26,20 +26,16 @@ class Sibling(NamedTuple):
     @property
     def remark(self) -> str | None:
         """What is wrong with it, if anything."""
+        failure = None if self.success else f"{self.name}.dll does not work: {self._cause()}"
+        # NVIDIA's own is as welcome as ours, and a missing one has its note.
+        if f"{self.name}.dll" == HYBRID_DLL:
+            return failure if self.copies.loaded else None
         is_ours = self.copies.loaded and build_id(self.copies.loaded)
-        if (
-            f"{self.name}.dll" == HYBRID_DLL and not is_ours
-        ):  # NVIDIA's is as welcome, and a missing one has its note
-            return (
-                f"{HYBRID_DLL} does not work: {self._cause()}"
-                if self.copies.loaded and not self.success
-                else None
-            )
         if self.success:
             return None if is_ours else f"{self.name}.dll is another project's. {self._remedy()}"
         if self.copies.loaded and not is_ours:
             return f"{self.name}.dll is another project's, and does not work. {self._remedy()}"
-        return f"{self.name}.dll does not work: {self._cause()}"
+        return failure
 
     def _remedy(self) -> str:
         if entry := overrides.rival_entry(self.name):
