@@ -14,6 +14,7 @@ enum task
 {
     DOUBLE,
     ASK_POSTER,
+    TAKE_TURNS,
     BLOCK
 };
 
@@ -30,6 +31,32 @@ static int32_t is_own_thread(void *thread)
     return pthread_equal(pthread_self(), *(pthread_t *)thread) != 0;
 }
 
+struct turns
+{
+    pthread_t worker;
+    struct ticket *ticket;
+    uint64_t left;
+};
+
+static int32_t workers_turn(void *argument);
+
+static int32_t posters_turn(void *argument)
+{
+    struct turns *turns = argument;
+
+    return !is_own_thread(&turns->worker) && queue_run_on_waiting_worker(&queue, workers_turn, turns);
+}
+
+static int32_t workers_turn(void *argument)
+{
+    struct turns *turns = argument;
+    int32_t answer = 0;
+
+    if (is_own_thread(&turns->worker) && --turns->left)
+        queue_run_on_poster(&queue, turns->ticket, posters_turn, turns, &answer);
+    return answer;
+}
+
 static void *worker(void *unused)
 {
     for (struct ticket *ticket = NULL; (ticket = queue_next(&queue, ticket, FOR_EVER));)
@@ -41,6 +68,12 @@ static void *worker(void *unused)
         if (work->task == ASK_POSTER &&
             queue_run_on_poster(&queue, ticket, is_own_thread, &work->value, &answer))
             work->value = answer;
+        if (work->task == TAKE_TURNS)
+        {
+            struct turns turns = {pthread_self(), ticket, work->value};
+
+            work->value = !workers_turn(&turns) + turns.left;
+        }
         if (work->task == BLOCK)
             for (blocked++; !released;) usleep(100);
     }
@@ -71,11 +104,14 @@ static void *post_many(void *pause_step_us)
     for (uint64_t i = 1; i <= ROUNDS; i++)
     {
         struct work doubling = {.task = DOUBLE, .value = i},
-                    question = {.task = ASK_POSTER, .value = pthread_self()};
+                    question = {.task = ASK_POSTER, .value = pthread_self()},
+                    turns = {.task = TAKE_TURNS, .value = 2 + i % 3};
 
         if (i % 2) queue_expect(&queue);
         wrong += !queue_post(&queue, &doubling) || doubling.value != 2 * i;
         wrong += !queue_post(&queue, &question) || question.value != 1;
+        wrong += !queue_post(&queue, &turns) || turns.value;
+        wrong += queue_run_on_waiting_worker(&queue, workers_turn, NULL);
         if (pause_step_us) usleep(i % 16 * (uintptr_t)pause_step_us);
     }
     return (void *)wrong;

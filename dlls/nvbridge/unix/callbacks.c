@@ -3,20 +3,32 @@
 #include "callers.h"
 #include "queue.h"
 
+static int32_t run_for_poster(void *callback)
+{
+    return run_on_calling_thread(callback);
+}
+
+/* On the Windows thread whose call this is, also if that is a worker and the call was passed on to here. */
+static bool run_on_caller(struct callback *callback)
+{
+    return run_on_calling_thread(callback) ||
+           queue_run_on_waiting_worker(&callback_queue, run_for_poster, callback);
+}
+
 uint64_t deliver_callback(uint64_t a0, uint64_t a1, uint64_t a2, uint64_t a3, uint64_t a4,
                           const struct stub *stub)
 {
     struct callback callback = {stub, {{a0, a1, a2, a3, a4}}};
 
     _Static_assert(sizeof(callback) == QUEUE_WORK_SIZE, "a callback is the queue's work");
-    return run_on_calling_thread(&callback) || queue_post(&callback_queue, &callback) ? callback.result : 0;
+    return run_on_caller(&callback) || queue_post(&callback_queue, &callback) ? callback.result : 0;
 }
 
 NTSTATUS call_from_linux(struct call *call)
 {
     struct callback callback = {NULL, {{SERVE_CALL_FROM_LINUX, (uintptr_t)call}}};
 
-    if (run_on_calling_thread(&callback) || (shared->has_workers && queue_post(&callback_queue, &callback)))
+    if (run_on_caller(&callback) || (shared->has_workers && queue_post(&callback_queue, &callback)))
         return (NTSTATUS)callback.result;
     return thunk_of(call)(call);
 }

@@ -107,10 +107,18 @@ NTSTATUS service_resume_call(void *args)
     return suspension ? enter(suspension->place, return_to_place, this_thread.caller) : STATUS_BAD_STACK;
 }
 
+static int32_t leave_call_for_worker(UNUSED void *unused)
+{
+    siglongjmp(*this_thread.escape, STATUS_UNWIND);
+}
+
 NTSTATUS service_drop_call(void *args)
 {
     struct suspension *suspension = find_suspension(args);
 
-    if (suspension) this_thread.caller->suspended = suspension->outer;
+    if (!suspension) return STATUS_SUCCESS;
+    this_thread.caller->suspended = suspension->outer;
+    if (this_thread.serving)
+        queue_run_on_poster(&callback_queue, this_thread.serving, leave_call_for_worker, NULL, &(int32_t){0});
     return STATUS_SUCCESS;
 }

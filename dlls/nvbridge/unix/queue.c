@@ -23,6 +23,7 @@ enum ticket_state
     READY,
     WITH_WORKER,
     WITH_POSTER,
+    CALLED_BACK, /* the worker is to call the function, and then to say FINISHED */
     FINISHED
 };
 
@@ -41,6 +42,9 @@ struct spin
 {
     uint64_t pauses, deadline;
 };
+
+/* On a poster: the ticket whose worker it is running a function for. */
+static __thread __attribute__((tls_model("initial-exec"))) struct ticket *lent_to;
 
 static uint64_t now_ns(void)
 {
@@ -162,6 +166,21 @@ static void call_worker(struct queue *queue)
     if (!queue->spinners) ring(&queue->bell, 1);
 }
 
+static bool await_finish(struct queue *queue, struct ticket *ticket)
+{
+    struct ticket *outer = lent_to;
+
+    while (await_state(queue, ticket, FINISHED, WITH_POSTER))
+    {
+        if (ticket->state == FINISHED) return true;
+        lent_to = ticket;
+        ticket->result = ticket->function(ticket->argument);
+        lent_to = outer;
+        pass_ticket(ticket, WITH_WORKER);
+    }
+    return false;
+}
+
 bool queue_post(struct queue *queue, void *work)
 {
     struct ticket *ticket;
@@ -178,19 +197,11 @@ bool queue_post(struct queue *queue, void *work)
         __builtin_ia32_pause();
     if (ticket->state == READY) call_worker(queue);
 
-    while (await_state(queue, ticket, FINISHED, WITH_POSTER))
-    {
-        if (ticket->state == FINISHED)
-        {
-            memcpy(work, ticket->work, sizeof(ticket->work));
-            ticket->state = FREE;
-            if (in_crowd) queue->crowd--;
-            return true;
-        }
-        ticket->result = ticket->function(ticket->argument);
-        pass_ticket(ticket, WITH_WORKER);
-    }
-    return false;
+    if (!await_finish(queue, ticket)) return false;
+    memcpy(work, ticket->work, sizeof(ticket->work));
+    ticket->state = FREE;
+    if (in_crowd) queue->crowd--;
+    return true;
 }
 
 static bool has_ready_ticket(const struct queue *queue, const struct ticket *besides)
@@ -250,9 +261,28 @@ bool queue_run_on_poster(struct queue *queue, struct ticket *ticket, int32_t (*f
     ticket->function = function;
     ticket->argument = argument;
     pass_ticket(ticket, WITH_POSTER);
-    if (!await_state(queue, ticket, WITH_WORKER, WITH_WORKER)) return false;
-    *result = ticket->result;
-    return true;
+    while (await_state(queue, ticket, WITH_WORKER, CALLED_BACK))
+    {
+        if (ticket->state == WITH_WORKER)
+        {
+            *result = ticket->result;
+            return true;
+        }
+        ticket->function(ticket->argument);
+        pass_ticket(ticket, FINISHED);
+    }
+    return false;
+}
+
+bool queue_run_on_waiting_worker(struct queue *queue, int32_t (*function)(void *), void *argument)
+{
+    struct ticket *ticket = lent_to;
+
+    if (!ticket || queue->closed) return false;
+    ticket->function = function;
+    ticket->argument = argument;
+    pass_ticket(ticket, CALLED_BACK);
+    return await_finish(queue, ticket);
 }
 
 void queue_close(struct queue *queue)

@@ -46,6 +46,9 @@ void *ticket_work(struct ticket *ticket);
 /* Has the ticket's poster call the function. False if the queue was closed first. */
 bool queue_run_on_poster(struct queue *queue, struct ticket *ticket, int32_t (*function)(void *),
                          void *argument, int32_t *result);
+/* From inside such a function: has the worker that waits for it call this one. False anywhere else, and if
+ * the queue was closed first. */
+bool queue_run_on_waiting_worker(struct queue *queue, int32_t (*function)(void *), void *argument);
 /* Work is coming: get a worker spinning. */
 void queue_expect(struct queue *queue);
 /* Releases every waiter, now and later. */
