@@ -6,6 +6,8 @@ AC_ARG_WITH([cuda-headers], [AS_HELP_STRING([--with-cuda-headers=DIR],
     [the headers of NVIDIA's Windows wheels; tools/wheels.lock names them])])
 AC_ARG_WITH([cuda-tools], [AS_HELP_STRING([--with-cuda-tools=DIR],
     [where ptxas and fatbinary are, for the tests (default: on PATH)])])
+AC_ARG_WITH([video-headers], [AS_HELP_STRING([--with-video-headers=DIR],
+    [where nvEncodeAPI.h of FFmpeg's nv-codec-headers is, version 11.1 or later (default: as pkg-config says)])])
 AC_ARG_WITH([wine-headers], [AS_HELP_STRING([--with-wine-headers=DIR], [where Wine's ntstatus.h is])])
 AC_ARG_WITH([wine-source], [AS_HELP_STRING([--with-wine-source=DIR],
     [build nvcuda_test.exe with the wine/test.h of this Wine source tree])])
@@ -45,12 +47,19 @@ for header in cuda.h cudaD3D11.h cudaProfiler.h; do
 done
 AC_SUBST([CUDA_HEADERS], [$(cd "$with_cuda_headers" && pwd)])
 
+AS_IF([test -z "$with_video_headers"], [with_video_headers=$(pkg-config --variable=includedir ffnvcodec)/ffnvcodec])
+AC_SUBST([VIDEO_HEADERS], [$(realpath -sm "$with_video_headers")])
+
 dnl OPTIONAL_DLL(NAME, HEADER)
-AC_DEFUN([OPTIONAL_DLL], [AS_IF([test -f "$CUDA_HEADERS/$2"], [DLLS="$DLLS $1"],
-    [AC_MSG_WARN([$CUDA_HEADERS has no $2, so $1.dll will not be built.])])])
+AC_DEFUN([OPTIONAL_DLL], [AS_IF([test -f "$2"], [DLLS="$DLLS $1"],
+    [AC_MSG_WARN([there is no $2, so $1.dll will not be built.])])])
+dnl Those whose Linux library calls libcuda come straight after nvcuda.
 AC_SUBST([DLLS], [nvcuda])
-OPTIONAL_DLL([nvcudart_hybrid64], [cupti_runtime_cbid.h])
-OPTIONAL_DLL([nvml], [nvml.h])
+OPTIONAL_DLL([nvcudart_hybrid64], [$CUDA_HEADERS/cupti_runtime_cbid.h])
+OPTIONAL_DLL([nvcuvid], [$VIDEO_HEADERS/dynlink_nvcuvid.h])
+OPTIONAL_DLL([nvencodeapi64], [$VIDEO_HEADERS/nvEncodeAPI.h])
+DLLS="$DLLS nvoptix"
+OPTIONAL_DLL([nvml], [$CUDA_HEADERS/nvml.h])
 
 AC_MSG_CHECKING([for Wine's headers])
 wine_prefix=$(dirname "$(dirname "$(command -v "$WINEGCC")")")

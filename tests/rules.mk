@@ -25,4 +25,18 @@ $(eval $(call test_objects,windows,COMPILE_PE,windows))
 LINK_LINUX_TEST = mkdir -p $(@D) && $(CC) -pthread $^ $(LDFLAGS) -Wl,-z,lazy -ldl -o $@
 LINK_WINDOWS_TEST = mkdir -p $(@D) && $(PE_CC) -Wl,--no-insert-timestamp $^ -o $@
 
+# The conformance tests of a library that works on a context, as a Windows program and as its Linux twin.
+# The arguments are the DLL's name, and the test driver's libraries that it needs.
+define sibling_test
+TEST_PROGRAMS += testbin/$1_test.exe testbin/$1_test
+$1_TEST_OBJECTS = $(patsubst $(srcdir)/%.c,%.o,$(wildcard $(srcdir)/dlls/$1/tests/*.c)) dlls/nvcuda/tests/common.o \
+    $(addprefix tests/harness/,winetest.o observe.o system.o siblings.o)
+
+testbin/$1_test: $$(addprefix obj/linux/,$$($1_TEST_OBJECTS)) $(addprefix testbin/driver/,$2 libcuda.so.1)
+	$$(LINK_LINUX_TEST)
+
+testbin/$1_test.exe: $$(addprefix obj/windows/,$$($1_TEST_OBJECTS)) obj/pe/lib$1.a obj/pe/libnvcuda.a
+	$$(LINK_WINDOWS_TEST)
+endef
+
 include $(DLLS:%=$(srcdir)/dlls/%/tests/rules.mk)

@@ -25,7 +25,7 @@ RELEASE_CONFIGURATION = $(TOOL_CONFIGURATION) CC="$(CC)" PE_CC="$(PE_CC) -s" CFL
     CPPFLAGS="--sysroot=$(SYSROOT) -idirafter /usr/include" \
     LDFLAGS="-s -Wl,--sysroot=$(SYSROOT) -B$(SYSROOT)/usr/lib64 -L$(SYSROOT)/usr/lib64"
 TOOL_CONFIGURATION = --with-cuda-headers=$(CUDA_HEADERS) --with-cuda-tools=$(CUDA_TOOLS:/=) \
-    --with-wine-headers=$(WINE_HEADERS) PYTHON=$(PYTHON) WINEGCC=$(WINEGCC) WINEBUILD=$(WINEBUILD)
+    --with-video-headers=$(VIDEO_HEADERS) --with-wine-headers=$(WINE_HEADERS) PYTHON=$(PYTHON) WINEGCC=$(WINEGCC) WINEBUILD=$(WINEBUILD)
 
 .PHONY: dist release
 

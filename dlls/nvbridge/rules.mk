@@ -104,6 +104,6 @@ stage/x86_64-windows/%.dll: stage/native/%.dll
 	cp $< $@
 	$(WINEBUILD) --builtin $@
 
-API_HEADERS = $(wildcard $(srcdir)/include/nvcuda/*.h $(CUDA_HEADERS)/*.h)
+API_HEADERS = $(wildcard $(srcdir)/include/nvcuda/*.h $(CUDA_HEADERS)/*.h $(VIDEO_HEADERS)/*.h)
 $(eval $(call bridge_for,generated,$(DLLS:%=$(srcdir)/dlls/%),$(API_HEADERS),stage/x86_64-unix/nvcuda.so))
 all: stage/x86_64-unix/nvcuda.so

@@ -135,7 +135,7 @@ struct open_driver_params
 {
     const char *soname;
     struct id_range ids;
-    bool is_installed, calls_another;
+    bool is_installed, is_redirected;
     char error[512];
 };
 

@@ -83,7 +83,6 @@ static api_status refuse_unknown(struct private_slot_params *params)
 /* A shim asks for all that it knows, so the line waits for a call. */
 static void *unknown_function(uint32_t number)
 {
-    static void *functions[MAX_UNKNOWN];
     struct private_slot slot = {
         .wrapper = refuse_unknown, .index = number, .call_id = call_private_slot, .returns_status = true};
 
@@ -92,8 +91,7 @@ static void *unknown_function(uint32_t number)
         FIXME("%u is no number of a runtime function", number);
         return NULL;
     }
-    if (!functions[number]) functions[number] = add_forwarder(&slot);
-    return functions[number];
+    return add_forwarder(&slot);
 }
 
 void *__cudaGetProcAddress(const struct request *request)

@@ -103,6 +103,27 @@ def nvml_doctor(doctor, build, driver):
     return doctor
 
 
+@pytest.mark.parametrize(
+    ("dll", "library", "success"),
+    [
+        ("nvcuvid", "libnvcuvid.so.1", "works: GPU 0 decodes H.264 up to 4096 by 4096"),
+        ("nvencodeapi64", "libnvidia-encode.so.1", "works: API 13.0; GPU 0 has no encoder"),
+        ("nvoptix", "libnvoptix.so.1", "; a context was made"),
+    ],
+)
+def test_video_and_optix_are_listed_and_optional(
+    build, installed, driver_env, tmp_path, dll, library, success
+):
+    skip_unless_built(build, dll)
+    listing = run_doctor(build, installed, TEST_DRIVER_NO_ENCODER=1).stdout
+    assert f"{installed.system32}/{dll}.dll: wine-nvcuda" in listing and success in listing
+    (tmp_path / library).write_text("short")
+    done = run_doctor(build, installed, LD_LIBRARY_PATH=":".join([str(tmp_path), *driver_env.values()]))
+    [note] = [line for line in done.stdout.splitlines() if line.startswith(f"Note: {dll}.dll does not work")]
+    assert library in note and "file too short" in note and "Install that part of the driver" in note
+    assert done.stdout.count("Problem:") == listing.count("Problem:")
+
+
 def test_nvml_is_listed(nvml_doctor, installed):
     done = nvml_doctor()
     assert lines_of(done, "nvml.dll")[0].startswith(f"{installed.system32}/nvml.dll: wine-nvcuda")

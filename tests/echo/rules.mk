@@ -16,7 +16,8 @@ testbin/echo/$(notdir $1)/echo.exe: $$(srcdir)/tests/echo/echo.c $2/echo_calls.c
 	@mkdir -p $$(@D)
 	$$(COMPILE_PE) $$(ECHO_FLAGS) -MF /dev/null $$^ -o $$@
 endef
-$(foreach name,$(DLLS),$(eval $(call echo_test,$(srcdir)/dlls/$(name),obj/generated/$(name))))
+# OptiX has no prototypes; its conformance tests send patterns through its slots.
+$(foreach name,$(filter-out nvoptix,$(DLLS)),$(eval $(call echo_test,$(srcdir)/dlls/$(name),obj/generated/$(name))))
 
 TEST_PROGRAMS += testbin/echo/narrowed/nvcuda.dll
 

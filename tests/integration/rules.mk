@@ -23,3 +23,11 @@ TEST_PROGRAMS += testbin/nvml_probe.exe
 testbin/nvml_probe.exe: $(addprefix obj/windows/,tests/integration/nvml.o $(TEST_SUPPORT)) obj/pe/libnvcuda.a
 	$(LINK_WINDOWS_TEST)
 endif
+
+ifneq ($(filter nvcuvid,$(DLLS)),)
+TEST_PROGRAMS += testbin/media_probe.exe
+
+testbin/media_probe.exe: $(addprefix obj/windows/,tests/integration/media.o $(TEST_SUPPORT)) \
+    $(patsubst %,obj/pe/lib%.a,nvcuvid nvencodeapi64 nvoptix nvcuda)
+	$(LINK_WINDOWS_TEST)
+endif

@@ -196,6 +196,44 @@ START_TEST(fault)
     ((void (*)(void **))library_symbol(shim, "__cudaUnregisterFatBinary"))(NULL);
 }
 
-const struct test winetest_testlist[] = {
-    LIST(start),          LIST(callbacks), LIST(exit_with_work), LIST(budget), LIST(own_errors),
-    LIST(newer_function), LIST(addresses), LIST(devices),        LIST(fault),  {NULL, NULL}};
+static void *register_kernel(const void *key, const char *name)
+{
+    static const void *wrapper[] = {(void *)0x1466243b1, NULL, NULL};
+    void *module;
+
+    wrapper[1] = kernels_fatbin.data;
+    module = CUDART(__cudaRegisterFatBinary)(wrapper);
+    CUDART(__cudaRegisterFunction)(module, key, (char *)name, name, -1, NULL, NULL, NULL, NULL, NULL);
+    CUDART(__cudaRegisterFatBinaryEnd)(module);
+    return module;
+}
+
+static void launch_thrice(void *key)
+{
+    for (int i = 0; i < 3; i++)
+        CHECK(CUDART(cudaLaunchKernel)(key, (dim3){1, 1, 1}, (dim3){1, 1, 1}, (void *[]){&i}, 0, NULL));
+    CHECK(CUDART(cudaDeviceSynchronize)());
+}
+
+/* The second kernel prints its argument. */
+START_TEST(launches)
+{
+    static char key;
+    void *module;
+
+    load_shim();
+    module = register_kernel(&key, "nothing");
+    launch_thrice(&key);
+    CUDART(__cudaUnregisterFatBinary)(module);
+    register_kernel(&key, "print");
+    launch_thrice(&key);
+    join_thread(start_thread(launch_thrice, &key));
+    CHECK(CUDART(cudaDeviceReset)());
+    launch_thrice(&key);
+    CHECK(CUDART(cudaGetLastError)());
+}
+
+const struct test winetest_testlist[] = {LIST(start),     LIST(callbacks),  LIST(exit_with_work),
+                                         LIST(budget),    LIST(own_errors), LIST(newer_function),
+                                         LIST(addresses), LIST(devices),    LIST(launches),
+                                         LIST(fault),     {NULL, NULL}};

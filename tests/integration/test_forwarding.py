@@ -23,7 +23,10 @@ def run_echo(installed, build, dll, folder):
     return installed.run(folder / "echo", "echo", env={"LD_LIBRARY_PATH": str(own)})
 
 
-@pytest.mark.parametrize(("dll", "fewest"), [("nvcuda", 550), ("nvml", 400), ("nvcudart_hybrid64", 400)])
+@pytest.mark.parametrize(
+    ("dll", "fewest"),
+    [("nvcuda", 550), ("nvml", 400), ("nvcudart_hybrid64", 400), ("nvcuvid", 15), ("nvencodeapi64", 25)],
+)
 def test_every_argument_arrives_whole(installed, build, tmp_path, dll, fewest):
     skip_unless_built(build, dll)
     run = run_echo(installed, build, dll, tmp_path)

@@ -152,3 +152,12 @@ def test_its_images_are_saved(probe, shim, images, tmp_path):
 def test_a_bad_image_is_explained(probe, shim, images):
     done = probe("runtime", shim, images / "foreign.fatbin", WINEDEBUG="-all,warn+nvcuda")
     assert done.shown["cudaLaunchKernel"] != "0" and "no code for this GPU" in done.stderr, done.stderr
+
+
+@pytest.mark.test_driver
+def test_repeated_launches_go_to_the_driver_until_their_key_is_unregistered(newest, build, tmp_path):
+    run = newest("launches", NVCUDA_STATS=tmp_path)
+    assert re.findall(r"kernel (\d)", run.stdout) == ["0", "1", "2"] * 3
+    calls = {row["name"]: row["calls"] for row in read_stats(build, tmp_path)["functions"]}
+    # All but the first of each kernel on each thread.
+    assert (calls["cudaLaunchKernel"], calls["cuLaunchKernel"]) == (12, 9)

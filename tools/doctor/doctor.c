@@ -152,6 +152,15 @@ static void check_hybrid_runtime(void)
     say("hybrid-error %lu", library && GetProcAddress(library, "__cudaGetProcAddress") ? 0 : GetLastError());
 }
 
+static void (*check_of(const char *dll))(void)
+{
+    if (!strcmp(dll, "nvcudart_hybrid64")) return check_runtime;
+    if (!strcmp(dll, "nvcuvid")) return check_decoder;
+    if (!strcmp(dll, "nvencodeapi64")) return check_encoder;
+    if (!strcmp(dll, "nvml")) return check_nvml;
+    return strcmp(dll, "nvoptix") ? NULL : check_optix;
+}
+
 int main(int argc, char **argv)
 {
     bool count_all = argc > 1 && !strcmp(argv[1], "count-all");
@@ -162,10 +171,8 @@ int main(int argc, char **argv)
     SetUnhandledExceptionFilter(report_crash);
     if (count_all) SetEnvironmentVariableA("CUDA_VISIBLE_DEVICES", NULL);
     describe_wine();
-    if (argc > 1 && !strcmp(argv[1], "nvml"))
-        check_nvml();
-    else if (argc > 1 && !strcmp(argv[1], "nvcudart_hybrid64"))
-        check_runtime();
+    if (argc > 1 && check_of(argv[1]))
+        check_of(argv[1])();
     else if (load_dll())
     {
         int count = open_driver();

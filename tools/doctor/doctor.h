@@ -25,5 +25,8 @@ const char *kernel_for(int major);
 void fill_values(uint32_t *values);
 bool are_scaled(const uint32_t *values);
 
+void check_decoder(void);
+void check_encoder(void);
 void check_nvml(void);
+void check_optix(void);
 void check_runtime(void);

@@ -19,6 +19,7 @@ class Reach(enum.Enum):
     EXPORTS = "exports"
     NUMBERS = "numbers"
     TABLE = "table"
+    SLOTS = "slots"
 
 
 @dataclass
@@ -30,12 +31,13 @@ class Description:
     errors: dict[str, str]
     numbers: str
     entry: str
-    table: str
+    table: list[str]
     dated_by: str
     device_pointer: str
     calls: str
     on_error: str
     is_installed: bool
+    is_redirected: bool
     echo_all: bool
     functions: list[str]
     unused_types: list[str]
@@ -46,7 +48,12 @@ class Description:
     roles: list[str]
 
 
-NEEDED = {Reach.EXPORTS: (), Reach.NUMBERS: ("numbers", "entry"), Reach.TABLE: ("table",)}
+NEEDED = {
+    Reach.EXPORTS: (),
+    Reach.NUMBERS: ("numbers", "entry"),
+    Reach.TABLE: ("table",),
+    Reach.SLOTS: ("numbers",),
+}
 LISTS = ("functions", "start", "windows_only", "text", "roles", "unused_types", "not_for_linux")
 
 
@@ -67,7 +74,7 @@ def read(policy: configparser.ConfigParser) -> Description:
         "library",
         keys,
         needed,
-        ("dated_by", "device_pointer", "calls", "on_error", "is_installed", "echo", *LISTS),
+        ("dated_by", "device_pointer", "calls", "on_error", "is_installed", "is_redirected", "echo", *LISTS),
     )
     check_keys("errors", errors, ERRORS, OPTIONAL_ERRORS)
     return Description(
@@ -78,12 +85,13 @@ def read(policy: configparser.ConfigParser) -> Description:
         errors=errors,
         numbers=keys.get("numbers", ""),
         entry=keys.get("entry", ""),
-        table=keys.get("table", ""),
+        table=keys.get("table", "").split(),
         dated_by=keys.get("dated_by", ""),
         device_pointer=keys.get("device_pointer", ""),
         calls=keys.get("calls", ""),
         on_error=keys.get("on_error", ""),
         is_installed=keys.get("is_installed") == "yes",
+        is_redirected=keys.get("is_redirected") == "yes",
         echo_all=keys.get("echo") == "all",
         unused_types=keys.get("unused_types", "").split(),
         not_for_linux=keys.get("not_for_linux", "").split(),

@@ -63,6 +63,8 @@ class Describer:
         return f"{initializer(fields)},"
 
     def function(self, export: Export) -> str:
+        if export.is_slot:
+            return f'SLOT_INFO("{export.name}"),'
         function, described = export.function, self.library.description
         values = enumerate(export.leader.parameters)
         parameters = [self.value(export, each, export.roles.get(i), each.output) for i, each in values]
@@ -96,13 +98,13 @@ def by_number(library: Library) -> list[str]:
 
 def descriptions(library: Library, interface: str, family: range) -> str:
     describer, described, numbered = Describer(library), library.description, by_number(library)
-    functions = ["PRIVATE_SLOT_INFO,", *map(describer.function, library.exports)]
+    functions = ['SLOT_INFO("private_table"),', *map(describer.function, library.exports)]
     fields = {
         "interface_id": f'"{interface}"',
         "name": f'"{library.name}.dll"',
         "soname": json.dumps(described.soname),
         "is_installed": described.is_installed,
-        "calls_another": bool(described.calls),
+        "is_redirected": described.is_redirected,
         "on_error": described.on_error,
         "family": f"{{{family.start}, {family.stop}}}",
         "first_id": library.first_id,
@@ -114,7 +116,7 @@ def descriptions(library: Library, interface: str, family: range) -> str:
         "errors": initializer(described.errors),
         "is_reported": "is_reported",
     }
-    lines = [*(f"{library.prototype(export.function)};" for export in library.exports), ""]
+    lines = [*(f"{library.prototype(export.function)};" for export in library.entry_points), ""]
     for enum, name in describer.enums.items():
         rows = [*(f'{{{value}, "{value}"}},' for value in enum.values), "{0, NULL}"]
         lines += braced(f"static const struct enum_name {name}[] =", rows, "};")

@@ -88,14 +88,14 @@ def echo_driver(library: Library) -> str:
         lines += braced(library.prototype(function), body)
     for entry, position in table_entries(library):
         table = entry.function.parameters[position].name
-        body = [f"{table}->{export.name} = {export.name};" for export in exports if export.function.table]
+        body = [f"(({e.function.table} *){table})->{e.name} = {e.name};" for e in exports if e.function.table]
         lines += braced(library.prototype(entry.function), [*body, "return 0;"])
     return c_file([library.description.header, "echo.h"], lines)
 
 
 def address_of(library: Library, export: Export) -> str:
     if export.function.table:
-        return f"(void *)table.{export.name}"
+        return f"(void *)(({export.function.table} *)&table)->{export.name}"
     if library.description.reach is Reach.NUMBERS:
         number = next(number for number, name in library.numbers.items() if name == export.name)
         return f"find_numbered(dll, {number})"
@@ -109,7 +109,7 @@ def echo_calls(library: Library) -> str:
         arguments = ", ".join(
             "&table" if i == position else "0" for i in range(len(entry.function.parameters))
         )
-        body += [f"static {library.description.table} table;"]
+        body += [f"static {library.description.table[0]} table;"]
         body += [f"((__typeof__({entry.name}) *){address_of(library, entry)})({arguments});"]
     for index, export in enumerate(plain_exports(library)):
         function, name = export.function, f'"{export.name}"'

@@ -46,7 +46,7 @@ def header(library: Library) -> str:
 
 def thunks(library: Library) -> str:
     lines = []
-    for export in library.exports:
+    for export in library.entry_points:
         plain = f"{export.body}(&call_block{'' if export.has_own_wrapper else '.call'})"
         call = f"__builtin_expect(this_library.watched, 0) ? watch_call(&call_block.call) : {plain}"
         lines += braced(library.prototype(export.function), [fill_block(export), *finish(export, call)])
@@ -57,7 +57,7 @@ def module_definition(library: Library) -> str:
     if library.description.reach is Reach.NUMBERS:
         names = library.description.entry.split()
     else:
-        names = [export.name for export in library.exports if not export.function.table]
+        names = [export.name for export in library.entry_points if not export.function.table]
     return "\n".join(
         [f"; {NOTICE}", f"LIBRARY {library.name}.dll", "EXPORTS", *(f"    {n}" for n in names), ""]
     )

@@ -51,7 +51,7 @@ def version_script(exports: list[Export]) -> str:
 
 
 def sources(library: Library) -> dict[str, str]:
-    on_linux = [export for export in library.exports if not library.is_windows_only(export)]
+    on_linux = [export for export in library.entry_points if not library.is_windows_only(export)]
     files = {
         "export_list.c": export_list(library.exports),
         "driver_defaults.c": driver_defaults(library, on_linux),

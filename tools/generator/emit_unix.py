@@ -107,7 +107,9 @@ def call_table(libraries: list[Library]) -> str:
     for library in libraries:
         entries.append(f"[UNIX_CODE({library.first_id})] = thunk_private_slot,")
         for call_id, export in enumerate(library.exports, library.first_id + 1):
-            if not export.function.table:
+            if export.is_slot:
+                entries.append(f"[UNIX_CODE({call_id})] = thunk_private_slot,")
+            elif not export.function.table:
                 names.append(f'[{call_id}] = "{export.name}",')
             if export.reaches_driver:
                 prototypes.append(f"NTSTATUS thunk_{export.name}(void *args);")

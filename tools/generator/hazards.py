@@ -10,7 +10,7 @@ from .model import Array, Code, Enum, Function, GenerationError, Pointer, Record
 from .roles import BRIDGE_ROLES
 
 # A void pointer or an integer shows its meaning only in its name.
-OS_HANDLE_NAME = re.compile(r"(?i)win32|handleTypes|^nvSci|sharedData$|^(fd|pids?|tid|hGpu)$")
+OS_HANDLE_NAME = re.compile(r"(?i)win32|handleTypes|^nvSci|sharedData$|^(fd|pids?|tid|hGpu|completionEvent)$")
 UNTYPED_HANDLE_NAME = re.compile(r"(?i)handle")
 CODE_ADDRESS_NAME = re.compile(r"(?i)pfn|fptr|funcPtr|exportTable")
 COM_INTERFACE = re.compile(r"I(D3D|Direct3D|DXGI)")

@@ -11,7 +11,7 @@ from . import description, parse, policy
 from .description import Description, Reach
 from .hazards import Hazards
 from .model import Api, Enum, Function, GenerationError, Record, Type
-from .policy import Action, Export
+from .policy import Action, Entry, Export, Rule
 
 
 @dataclass
@@ -30,6 +30,11 @@ class Library:
     @property
     def end_id(self) -> int:
         return self.first_id + 1 + len(self.exports)
+
+    @property
+    def entry_points(self) -> list[Export]:
+        """Those with generated code that programs call. A slot has one of the bridge's forwarders."""
+        return [export for export in self.exports if not export.is_slot]
 
     def result_type(self, function: Function) -> str:
         return function.result.spelling if function.result else self.description.status
@@ -109,10 +114,14 @@ def read(folder: Path, cpp: list[str], first_id: int = 0) -> Library:
     if described.dated_by:
         parse.date_functions(functions, list(api.types))
     numbers = read_numbers(api, described.numbers) if described.reach is Reach.NUMBERS else {}
-    if described.reach is Reach.TABLE:
-        members = parse.table_functions(described.table, find_type(api, described.table, Record))
-        functions += members.values()
-        numbers = {position: function.name for position, function in members.items()}
+    members: dict[int, Function] = {}
+    for table in described.table:
+        members |= parse.table_functions(table, find_type(api, table, Record))
+    functions += members.values()
+    numbers |= {position: function.name for position, function in members.items()}
+    if described.reach is Reach.SLOTS:
+        slots = [Entry(name, []) for name in read_numbers(api, described.numbers).values()]
+        rules.append(Rule("slots", Action.SLOT, entries=slots))
     for pattern in described.start + described.windows_only:
         if not any(policy.matches(function, pattern) for function in functions):
             raise GenerationError(f"[library]: {pattern} matches nothing")

@@ -24,11 +24,19 @@ STANDARD_TYPES = {
     **{f"int{bits}_t": name for bits, name in INTEGERS.items()},
     **{f"uint{bits}_t": f"unsigned {name}" for bits, name in INTEGERS.items()},
 }
+WINDOWS_TYPES = {
+    "GUID": "struct { uint32_t Data1; uint16_t Data2, Data3; uint8_t Data4[8]; }",
+    "RECT": "struct { int32_t left, top, right, bottom; }",
+}
+
+
+def typedefs(types: dict[str, str]) -> str:
+    return "".join(f"typedef {meaning} {name};" for name, meaning in types.items())
+
+
 SYSTEM_HEADERS = {
-    **dict.fromkeys(
-        ["stddef.h", "stdint.h", "stdlib.h"],
-        "".join(f"typedef {meaning} {name};" for name, meaning in STANDARD_TYPES.items()),
-    ),
+    "windows.h": typedefs(STANDARD_TYPES | WINDOWS_TYPES),
+    **dict.fromkeys(["stddef.h", "stdint.h", "stdlib.h"], typedefs(STANDARD_TYPES)),
     **dict.fromkeys(["rpcsal.h", "limits.h", "d3d9.h", "d3d10_1.h", "d3d11.h", "D3D10_1.h", "D3D11_1.h"], ""),
 }
 
@@ -84,9 +92,12 @@ def read_api(cpp: list[str], header: str) -> Api:
     for node in nodes:
         if isinstance(node, c_ast.Typedef):
             types.define(node)
-        elif isinstance(node, c_ast.Decl) and isinstance(node.type, c_ast.FuncDecl):
-            functions[node.name] = types.read_function(node.name, node.type)
-        elif isinstance(node, c_ast.Decl):
-            types.read(node.type)
-    own = {name: defined for name, defined in types.typedefs.items() if name not in STANDARD_TYPES}
+        elif isinstance(node, c_ast.Decl) and isinstance(code := types.read(node.type), Code):
+            assert code.read_signature
+            functions[node.name] = code.read_signature(node.name)
+    own = {
+        name: defined
+        for name, defined in types.typedefs.items()
+        if name not in STANDARD_TYPES | WINDOWS_TYPES
+    }
     return Api(list(functions.values()), {**own, **types.records, **types.enums}, types.constants)

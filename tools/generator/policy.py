@@ -29,6 +29,7 @@ class Action(enum.Enum):
     REFUSE = "refuse"
     UNDECLARED = "undeclared"
     LABEL = "label"
+    SLOT = "slot"
 
 
 class Declaration(NamedTuple):
@@ -82,6 +83,10 @@ class Export:
         return self.rule.action in (Action.WRAP, Action.REPLACE) and not self.rule.wrapper
 
     @property
+    def is_slot(self) -> bool:
+        return self.rule.action is Action.SLOT
+
+    @property
     def is_refused(self) -> bool:
         return self.rule.action in (Action.REFUSE, Action.UNDECLARED)
 
@@ -101,6 +106,7 @@ class Export:
 
 
 DEFAULT = Rule("default", Action.FORWARD)
+NOT_IN_HEADERS = (Action.UNDECLARED, Action.SLOT)
 FURTHER_KEYS = {
     Action.FORWARD: ("types",),
     Action.CONVERT: ("adapter",),
@@ -164,7 +170,7 @@ class Assignment:
     def add(self, rule: Rule, entry: Entry) -> None:
         found = [function for function in self.functions if matches(function, entry.pattern)]
         names = [function.name for function in found]
-        if rule.action is Action.UNDECLARED:
+        if rule.action in NOT_IN_HEADERS:
             if found:
                 raise GenerationError(f"the headers declare {entry.pattern}")
             names = [entry.pattern]
@@ -220,7 +226,7 @@ def apply(rules: list[Rule], functions: list[Function], roles: list[str], hazard
     if assignment.problems:
         raise GenerationError("\n".join(assignment.problems))
 
-    undeclared = [name for name, rule in assignment.rules.items() if rule.action is Action.UNDECLARED]
+    undeclared = [name for name, rule in assignment.rules.items() if rule.action in NOT_IN_HEADERS]
     leaders: dict[tuple[str, ...], Function] = {}
     exports = []
     for function in sorted(functions + [Function(name, []) for name in undeclared], key=lambda f: f.name):

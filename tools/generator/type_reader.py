@@ -150,7 +150,7 @@ class TypeReader:
 
     def evaluate(self, node: Any) -> int:
         if isinstance(node, c_ast.Constant):
-            return int(node.value.rstrip("uUlL"), 0)
+            return ord(node.value[1]) if node.type == "char" else int(node.value.rstrip("uUlL"), 0)
         if isinstance(node, c_ast.ID):
             return self.constants[node.name]
         if isinstance(node, c_ast.UnaryOp) and node.op == "sizeof":

@@ -33,7 +33,6 @@ char *narrow(UINT code_page, const WCHAR *text);
 /* With the backslashes of the rest as slashes. */
 char *append_path(const char *folder, const char *rest);
 char *unix_path(const WCHAR *path);
-char *unix_path_from_ansi(const char *path);
 char *ansi_path_from_unix(const char *path);
 
 /* settings.c */
@@ -47,7 +46,8 @@ bool locale_mangles(const char *unix_text);
 char *expand_home(const char *path);
 
 /* environment.c */
-/* Shares the variables that start with the prefix and not with the exception. The list ends with NULL. */
+/* Shares the variables that start with the prefix and not with the exception, if any. The
+ * list ends with NULL. */
 void sync_environment(const char *prefix, const char *exception, const char *const *path_variables);
 
 /* process_ids.c */

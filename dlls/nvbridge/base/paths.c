@@ -38,22 +38,19 @@ static char *resolve(WCHAR *path)
     return NULL;
 }
 
+/* Wine resolves a missing drive too, to a folder in dosdevices that the library might then create. */
+static bool has_drive(const WCHAR *path)
+{
+    return path[1] != ':' || GetFileAttributesW((WCHAR[]){path[0], ':', '\\', 0}) != INVALID_FILE_ATTRIBUTES;
+}
+
 char *unix_path(const WCHAR *path)
 {
     DWORD size = GetFullPathNameW(path, 0, NULL, NULL);
     WCHAR *full = size ? malloc(size * sizeof(*full)) : NULL;
-    char *resolved = full && GetFullPathNameW(path, size, full, NULL) < size ? resolve(full) : NULL;
+    char *resolved = full && GetFullPathNameW(path, size, full, NULL) < size && has_drive(full) ? resolve(full) : NULL;
 
     free(full);
-    return resolved;
-}
-
-char *unix_path_from_ansi(const char *path)
-{
-    WCHAR *wide = widen(CP_ACP, path);
-    char *resolved = wide ? unix_path(wide) : NULL;
-
-    free(wide);
     return resolved;
 }
 

@@ -54,6 +54,8 @@ api_status refuse_because(struct call *call, const char *cause);
 /* path_arguments.c */
 /* Points *path at its Unix form, and returns what is to be freed. */
 char *convert_path_argument(const struct call *call, const char **path);
+/* Likewise, for a path that is given as wide text. */
+char *convert_wide_path(const struct call *call, const WCHAR *wide, const char **path);
 api_status forward_with_paths(struct call *call);
 
 /* stubs.c */

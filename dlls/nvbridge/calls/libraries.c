@@ -23,14 +23,14 @@ void *native_function(uint32_t id)
 
 const struct private_slot_params *slot_call(const struct call *call)
 {
-    return call->id == library_of(call)->first_id ? (const void *)call : NULL;
+    return function_of(call)->is_slot ? (const void *)call : NULL;
 }
 
 void add_call_name(struct line *line, const struct call *call)
 {
     const struct private_slot *slot = slot_call(call) ? slot_call(call)->slot : NULL;
 
-    if (slot)
+    if (slot && call->id == library_of(call)->first_id)
         line_add(line, "table_%08x_%u", __builtin_bswap32(*(const uint32_t *)slot->table), slot->index);
     else
         line_add(line, "%s", function_of(call)->name);

@@ -74,6 +74,7 @@ struct function_info
     uint16_t block_size, since;
     uint8_t param_count, base_length;
     bool per_thread, returns_nothing, starts, is_plain, is_own;
+    bool is_slot; /* its block is a struct private_slot_params */
 };
 
 #define FIRST_EXPORT 1
@@ -89,7 +90,7 @@ struct library
     bool watched;
 
     const char *name, *soname;
-    bool is_installed, calls_another;
+    bool is_installed, is_redirected;
     struct id_range family; /* all calls that may wait for the same locks as its own */
     uint32_t first_id, function_count, number_count;
     /* That for all private tables, then the others sorted by name. */
@@ -116,7 +117,7 @@ struct library
     struct library *next;
 };
 
-/* A function in an undocumented table, which takes only integers and pointers. */
+/* A function in a table that we have no header for, which takes only integers and pointers. */
 struct private_slot
 {
     void *native;
@@ -124,5 +125,6 @@ struct private_slot
     api_status (*wrapper)(struct private_slot_params *params);
     uint8_t table[16];
     uint32_t index, call_id;
+    uint8_t arg_count;   /* 0 if unknown */
     bool returns_status; /* is known to */
 };

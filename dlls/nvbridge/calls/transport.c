@@ -32,7 +32,7 @@ void open_route(struct library *library)
         (struct open_driver_params){library->soname,
                                     {library->first_id, library->first_id + library->function_count},
                                     library->is_installed,
-                                    library->calls_another,
+                                    library->is_redirected,
                                     "it faulted while loading"};
     for (const struct library *other = attached_libraries; other; other = other->next)
         if (other->family.first == library->family.first && other->closed_status == STATUS_DEVICE_REMOVED)

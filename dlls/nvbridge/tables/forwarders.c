@@ -1,6 +1,8 @@
 /* One generic forwarder serves every slot: all known slots take only integers and pointers, so passing
  * more of them than any slot reads needs no signature. */
 
+#include <string.h>
+
 #include "tables.h"
 
 #define MAX_SLOTS 4096
@@ -8,8 +10,9 @@
 #define STRING(token) #token
 #define EXPANDED(macro) STRING(macro)
 
+static CRITICAL_SECTION lock = STATIC_CRITICAL_SECTION;
 static struct private_slot slots[MAX_SLOTS];
-static LONG64 slot_count;
+static size_t slot_count;
 
 uint64_t enter_slot(unsigned int number, const uint64_t *args);
 extern char slot_entries[MAX_SLOTS][ENTRY_SIZE];
@@ -71,11 +74,19 @@ uint64_t enter_slot(unsigned int number, const uint64_t *args)
     return result == (params.result & INT32_MAX) ? params.result : result;
 }
 
+static bool are_equal(const struct private_slot *one, const struct private_slot *other)
+{
+    return one->native == other->native && one->call_id == other->call_id && one->index == other->index &&
+           one->wrapper == other->wrapper && !memcmp(one->table, other->table, sizeof(one->table));
+}
+
 void *add_forwarder(const struct private_slot *slot)
 {
-    LONG64 number = InterlockedIncrement64(&slot_count) - 1;
+    size_t number = 0;
 
-    if (number >= MAX_SLOTS) return NULL;
-    slots[number] = *slot;
-    return slot_entries[number];
+    EnterCriticalSection(&lock);
+    while (number < slot_count && !are_equal(&slots[number], slot)) number++;
+    if (number == slot_count && number < MAX_SLOTS) slots[slot_count++] = *slot;
+    LeaveCriticalSection(&lock);
+    return number < MAX_SLOTS ? slot_entries[number] : NULL;
 }

@@ -17,7 +17,7 @@ struct table
 static CRITICAL_SECTION lock = STATIC_CRITICAL_SECTION;
 static struct table *tables;
 
-static bool is_code(const void *address)
+bool is_code(const void *address)
 {
     struct find_code_params params = {.address = address};
 

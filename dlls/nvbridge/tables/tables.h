@@ -4,18 +4,20 @@
 
 #include "watch/watch.h"
 
-#define PRIVATE_SLOT_INFO                                                                                    \
+#define SLOT_INFO(slot_name)                                                                                 \
     {                                                                                                        \
-        .name = "private_table", .body = (call_body)call_private_slot_body,                                  \
-        .block_size = sizeof(struct private_slot_params)                                                     \
+        .name = slot_name, .body = (call_body)call_private_slot_body,                                        \
+        .block_size = sizeof(struct private_slot_params), .is_slot = true                                    \
     }
 
 /* forwarders.c */
-/* Code that Windows programs can call to reach the slot; NULL when all are taken. */
+/* Code that Windows programs can call to reach the slot; the same for equal slots. NULL when all are
+ * taken. */
 void *add_forwarder(const struct private_slot *slot);
 api_status call_private_slot_body(struct private_slot_params *params);
 
 /* private_tables.c */
+bool is_code(const void *address);
 /* May change the slot, and may return the code that serves it in place of a forwarder. */
 typedef void *(*slot_adjuster)(struct private_slot *slot);
 /* Points *table, a native one or NULL, at its permanent copy with forwarders. */

@@ -36,7 +36,7 @@ NTSTATUS service_open_driver(void *args)
     }
     for (size_t id = params->ids.first; id < params->ids.end; id++)
         if (driver_function_names[id]) driver_functions[id] = dlsym(library, driver_function_names[id]);
-    if (params->calls_another) redirect_library(library);
+    if (params->is_redirected) redirect_library(library);
     if (has_opened_one) return STATUS_SUCCESS;
     has_opened_one = true;
     catch_faults();

@@ -30,8 +30,8 @@ static bool has_prefix(const char *text, const char *prefix)
 
 static bool is_shared(const struct sync_environment_params *params, const char *variable)
 {
-    return has_prefix(variable, params->prefix) && !has_prefix(variable, params->exception) &&
-           strchr(variable, '=');
+    return has_prefix(variable, params->prefix) && strchr(variable, '=') &&
+           !(params->exception && has_prefix(variable, params->exception));
 }
 
 static bool is_listed(const char *const *list, const char *variable, size_t length)

@@ -39,7 +39,7 @@ static void add_arguments(struct line *line, const struct call *call)
     const struct function_info *function = function_of(call);
 
     line_add(line, "(");
-    for (int i = 0; slot && i < (slot->has_three_args ? 3 : TRACED_SLOT_ARGS); i++)
+    for (int i = 0; slot && i < (slot->slot->arg_count ?: TRACED_SLOT_ARGS); i++)
         line_add(line, "%s0x%llx", i ? ", " : "", slot->args[i]);
     FOR_EACH_PARAM (function)
     {

@@ -63,6 +63,7 @@ static void *adjust_slot(struct private_slot *slot)
     slot->returns_status = slot_image_argument(slot) >= 0;
     if (!IS_SLOT(slot, TABLE_CONTEXT_STORAGE, STORAGE_GET)) return NULL;
     storage_read_slot = *slot;
+    storage_read_slot.arg_count = 3;
     return read_context_storage;
 }
 

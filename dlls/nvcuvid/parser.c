@@ -1,0 +1,18 @@
+/* The parser, which calls the program back from inside cuvidParseVideoData. */
+
+#include "pe_calls.h"
+
+CUresult wrap_cuvidCreateVideoParser(struct cuvidCreateVideoParser_params *params)
+{
+    CUVIDPARSERPARAMS copy;
+    CUresult result;
+
+    if (!IS_READABLE(params->pParams)) return forward(&params->call);
+    copy = *params->pParams;
+    params->pParams = &copy;
+    /* Each new callback has taken the next reserved word, so this also serves those after our headers. */
+    for (size_t offset = offsetof(CUVIDPARSERPARAMS, pfnSequenceCallback);
+         offset < offsetof(CUVIDPARSERPARAMS, pExtVideoInfo); offset += sizeof(void *))
+        if ((result = use_stub(&params->call, (char *)&copy + offset))) return result;
+    return forward(&params->call);
+}

@@ -1,0 +1,1 @@
+$(eval $(call sibling_dll,nvcuvid,0x6f4e30000000))

@@ -1,0 +1,1 @@
+$(eval $(call sibling_test,nvcuvid,libnvcuvid.so.1))

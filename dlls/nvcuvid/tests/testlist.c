@@ -1,0 +1,14 @@
+/* The subtests. */
+
+#include "common.h"
+
+void func_nvcuvid_decode(void);
+void func_nvcuvid_leaks(void);
+void func_nvcuvid_source(void);
+
+const struct test winetest_testlist[] = {
+    {"nvcuvid_decode", func_nvcuvid_decode},
+    {"nvcuvid_leaks", func_nvcuvid_leaks},
+    {"nvcuvid_source", func_nvcuvid_source},
+    {NULL, NULL},
+};

@@ -1,0 +1,154 @@
+/* Async mode, on a Linux encoder that runs in synchronous mode.
+ *
+ * An event says that its output may be locked. On Linux that is so once a call that submits input succeeds,
+ * for all that was submitted before, and the lock then waits for the hardware. */
+
+#include <string.h>
+
+#include "sessions.h"
+
+/* A struct's size changes by a few words between API versions, and the members that we use stay in place.
+ * Each ends in many reserved zeroes, so the program's can be copied without its end, into one with room. */
+#define SIZE_CHANGE 64
+#define ROOMY(type)                                                                                          \
+    union                                                                                                    \
+    {                                                                                                        \
+        char bytes[2 * sizeof(type)];                                                                        \
+        type value;                                                                                          \
+    }
+#define USE_COPY(argument, copy) use_copy(&(argument), &(copy), sizeof(*(argument)) - SIZE_CHANGE)
+#define STRUCT_REVISION(version) ((version) >> 16 & 0xff)
+
+/* The program's struct may be read-only, or in use on another thread. False if it cannot be read. */
+static bool use_copy(void *argument, void *copy, size_t size)
+{
+    void **pointer = argument;
+
+    if (IsBadReadPtr(*pointer, size)) return false;
+    *pointer = memcpy(copy, *pointer, size);
+    return true;
+}
+
+NVENCSTATUS wrap_nvEncGetEncodeCaps(struct nvEncGetEncodeCaps_params *params)
+{
+    NVENCSTATUS status = forward(&params->call);
+
+    if (!status && params->capsParam->capsToQuery == NV_ENC_CAPS_ASYNC_ENCODE_SUPPORT) *params->capsVal = 1;
+    return status;
+}
+
+/* Returns whether the program asked for async mode. */
+static bool make_synchronous(NV_ENC_INITIALIZE_PARAMS *copy)
+{
+    bool async = copy->enableEncodeAsync;
+
+    copy->enableEncodeAsync = 0;
+    return async;
+}
+
+NVENCSTATUS wrap_nvEncInitializeEncoder(struct nvEncInitializeEncoder_params *params)
+{
+    ROOMY(NV_ENC_INITIALIZE_PARAMS) copy = {0};
+    bool async = USE_COPY(params->createEncodeParams, copy) && make_synchronous(&copy.value);
+    NVENCSTATUS status = forward(&params->call);
+
+    if (!status) set_async(params->encoder, async);
+    return status;
+}
+
+NVENCSTATUS wrap_nvEncGetSequenceParamEx(struct nvEncGetSequenceParamEx_params *params)
+{
+    ROOMY(NV_ENC_INITIALIZE_PARAMS) copy = {0};
+
+    if (USE_COPY(params->encInitParams, copy)) make_synchronous(&copy.value);
+    return forward(&params->call);
+}
+
+NVENCSTATUS wrap_nvEncReconfigureEncoder(struct nvEncReconfigureEncoder_params *params)
+{
+    const uint32_t *version = (const uint32_t *)params->reInitEncodeParams;
+    ROOMY(NV_ENC_RECONFIGURE_PARAMS) copy = {0};
+
+    /* This one ends in flags, so its size must be exact. */
+    if (!IS_READABLE(version) ||
+        !use_copy(&params->reInitEncodeParams, &copy, STRUCT_REVISION(*version) < 2 ? 1824 : 1816))
+        return forward(&params->call);
+    if (make_synchronous(&copy.value.reInitEncodeParams) == is_async(params->encoder))
+        return forward(&params->call);
+    ERR("an encoder cannot change between async and synchronous mode");
+    return NV_ENC_ERR_UNSUPPORTED_PARAM;
+}
+
+/* The event is in our copy of the call's struct. */
+static NVENCSTATUS submit(struct call *call, void *encoder, HANDLE *place, bool needs_event)
+{
+    HANDLE event = *place;
+    NVENCSTATUS status;
+
+    if ((event || needs_event) && (status = check_event(encoder, event))) return status;
+    *place = NULL;
+    status = forward(call);
+    if (!status || status == NV_ENC_ERR_NEED_MORE_INPUT) hold_event(encoder, event);
+    if (!status) set_held_events(encoder);
+    return status;
+}
+
+NVENCSTATUS wrap_nvEncEncodePicture(struct nvEncEncodePicture_params *params)
+{
+    ROOMY(NV_ENC_PIC_PARAMS) copy = {0};
+
+    if (!is_async(params->encoder) || !USE_COPY(params->encodePicParams, copy)) return forward(&params->call);
+    return submit(&params->call, params->encoder, &copy.value.completionEvent,
+                  !(copy.value.encodePicFlags & NV_ENC_PIC_FLAG_EOS));
+}
+
+NVENCSTATUS wrap_nvEncRunMotionEstimationOnly(struct nvEncRunMotionEstimationOnly_params *params)
+{
+    ROOMY(NV_ENC_MEONLY_PARAMS) copy = {0};
+
+    if (!is_async(params->encoder) || !USE_COPY(params->meOnlyParams, copy)) return forward(&params->call);
+    return submit(&params->call, params->encoder, &copy.value.completionEvent, true);
+}
+
+/* Only with an output buffer does it encode anything. */
+NVENCSTATUS wrap_nvEncRestoreEncoderState(struct nvEncRestoreEncoderState_params *params)
+{
+    ROOMY(restore_state_params) copy = {0};
+
+    if (!is_async(params->encoder) || !USE_COPY(params->restoreState, copy) || !copy.value.outputBitstream)
+        return forward(&params->call);
+    return submit(&params->call, params->encoder, &copy.value.completionEvent, true);
+}
+
+/* After its event, a program expects the output to be there even if it does not wait. */
+NVENCSTATUS wrap_nvEncLockBitstream(struct nvEncLockBitstream_params *params)
+{
+    NV_ENC_LOCK_BITSTREAM *lock = params->lockBitstreamBufferParams;
+    bool must_wait = is_async(params->encoder) &&
+                     !IsBadWritePtr(lock, offsetof(NV_ENC_LOCK_BITSTREAM, outputBitstream)) &&
+                     lock->doNotWait;
+    NVENCSTATUS status;
+
+    if (must_wait) lock->doNotWait = 0;
+    status = forward(&params->call);
+    if (must_wait) lock->doNotWait = 1;
+    return status;
+}
+
+static NVENCSTATUS change_event(void *encoder, const NV_ENC_EVENT_PARAMS *wanted,
+                                NVENCSTATUS (*change)(void *encoder, HANDLE handle))
+{
+    if (IS_READABLE(wanted)) return change(encoder, wanted->completionEvent);
+    ERR("the event's parameters at %p cannot be read", wanted);
+    return NV_ENC_ERR_INVALID_PTR;
+}
+
+NVENCSTATUS wrap_nvEncRegisterAsyncEvent(struct nvEncRegisterAsyncEvent_params *params)
+{
+    return change_event(params->encoder, params->eventParams, register_event);
+}
+
+NVENCSTATUS wrap_nvEncUnregisterAsyncEvent(struct nvEncUnregisterAsyncEvent_params *params)
+{
+    return change_event(params->encoder, params->eventParams, unregister_event);
+}

@@ -1,0 +1,1 @@
+$(eval $(call sibling_test,nvencodeapi64,libnvidia-encode.so.1))

@@ -1,0 +1,1 @@
+$(eval $(call sibling_test,nvoptix,libnvoptix.so.1))

@@ -1,0 +1,47 @@
+/* The video decoder, with every function under its exported name. FFmpeg's headers have only their types. */
+
+#ifndef NVCUDA_NVCUVID_API_H
+#define NVCUDA_NVCUVID_API_H
+
+/* Keeps the forms of cuvidMapVideoFrame for 32-bit and 64-bit addresses apart. */
+#define __CUVID_INTERNAL
+
+#include "cuda_api.h"
+#include "nvtool_api.h"
+
+#include <dynlink_nvcuvid.h>
+
+tcuvidCreateDecoder cuvidCreateDecoder;
+tcuvidCreateVideoParser cuvidCreateVideoParser;
+tcuvidCreateVideoSource cuvidCreateVideoSource;
+tcuvidCreateVideoSourceW cuvidCreateVideoSourceW;
+tcuvidCtxLock cuvidCtxLock;
+tcuvidCtxLockCreate cuvidCtxLockCreate;
+tcuvidCtxLockDestroy cuvidCtxLockDestroy;
+tcuvidCtxUnlock cuvidCtxUnlock;
+tcuvidDecodePicture cuvidDecodePicture;
+tcuvidDestroyDecoder cuvidDestroyDecoder;
+tcuvidDestroyVideoParser cuvidDestroyVideoParser;
+tcuvidDestroyVideoSource cuvidDestroyVideoSource;
+tcuvidGetDecodeStatus cuvidGetDecodeStatus;
+tcuvidGetDecoderCaps cuvidGetDecoderCaps;
+tcuvidGetSourceAudioFormat cuvidGetSourceAudioFormat;
+tcuvidGetSourceVideoFormat cuvidGetSourceVideoFormat;
+tcuvidGetVideoSourceState cuvidGetVideoSourceState;
+tcuvidMapVideoFrame cuvidMapVideoFrame;
+tcuvidMapVideoFrame64 cuvidMapVideoFrame64;
+tcuvidParseVideoData cuvidParseVideoData;
+tcuvidReconfigureDecoder cuvidReconfigureDecoder;
+tcuvidSetVideoSourceState cuvidSetVideoSourceState;
+tcuvidUnmapVideoFrame cuvidUnmapVideoFrame;
+tcuvidUnmapVideoFrame64 cuvidUnmapVideoFrame64;
+
+/* These have no published signature. Linux's take this many integers or pointers. */
+CUresult cuvidConvertYUVToRGB(CUvideodecoder hDecoder, size_t a, size_t b, size_t c, size_t d, size_t e);
+CUresult cuvidConvertYUVToRGBArray(CUvideodecoder hDecoder, size_t a, size_t b, size_t c, size_t d);
+CUresult cuvidPrivateOp(CUvideodecoder hDecoder, size_t a, size_t b);
+
+/* Only Windows has it. */
+CUresult cuvidGetVideoFrameSurface(CUvideodecoder hDecoder, int nPicIdx, void **pSrcSurface);
+
+#endif

@@ -1,0 +1,91 @@
+/* See siblings.h. */
+
+#include "siblings.h"
+
+#include <malloc.h>
+#ifndef _WIN32
+#include <sys/mman.h>
+#include <unistd.h>
+#endif
+
+#define EDGE 0x10000
+/* The C library's heap grows in steps, and the real libraries keep some memory on Linux too. */
+#define RESIDENT_SLACK ((on_test_driver ? 1 : 32) * MIB)
+
+struct holdings
+{
+    int64_t device, resident, windows_heap, next_handle;
+};
+
+bool start_context(void)
+{
+    const char *runtime = getenv("NVCUDA_TEST_CUDART");
+    CUcontext made = NULL;
+
+    if (runtime)
+    {
+        CHECK(((int (*)(void *))library_symbol(open_library(runtime), "cudaFree"))(NULL));
+        CHECK(cuCtxGetCurrent(&made));
+    }
+    if (!start_cuda()) return false;
+    if (runtime) ok(made == context, "the runtime made the context %p\n", (void *)made);
+    return true;
+}
+
+static struct holdings count_holdings(void)
+{
+    struct holdings now = {.resident = (int64_t)resident_bytes()};
+    size_t available = 0, total = 0;
+#ifdef _WIN32
+    HANDLE handle = CreateEventA(NULL, FALSE, FALSE, NULL);
+
+    now.next_handle = (intptr_t)handle;
+    CloseHandle(handle);
+    for (_HEAPINFO block = {0}; _heapwalk(&block) == _HEAPOK;)
+        if (block._useflag == _USEDENTRY) now.windows_heap += (int64_t)block._size;
+#else
+    close((int)(now.next_handle = dup(STDOUT_FILENO)));
+#endif
+    CHECK(cuMemGetInfo_v2(&available, &total));
+    now.device = (int64_t)(total - available);
+    return now;
+}
+
+void check_no_leak(const char *what, int rounds, void (*run_round)(void))
+{
+    struct holdings before, after;
+
+    for (int i = 0; i < rounds / 10; i++) run_round();
+    before = count_holdings();
+    for (int i = 0; i < rounds && !winetest_get_failures(); i++) run_round();
+    after = count_holdings();
+    trace("%d rounds of %s: %+d KiB resident\n", rounds, what,
+          (int)((after.resident - before.resident) / 1024));
+    ok(after.device <= before.device, "%s: leaked %lld device bytes\n", what,
+       (long long)(after.device - before.device));
+    ok(after.windows_heap - before.windows_heap < rounds, "%s: leaked %d heap bytes\n", what,
+       (int)(after.windows_heap - before.windows_heap));
+    ok(after.next_handle <= before.next_handle, "%s: leaked handles\n", what);
+    /* The aids keep a record of each call. */
+    if (!getenv("NVCUDA_TIMELINE"))
+        ok(after.resident - before.resident < (int64_t)RESIDENT_SLACK, "%s: leaked memory\n", what);
+}
+
+void *at_edge(const void *data, size_t size)
+{
+    static char *pages;
+#ifdef _WIN32
+    DWORD old;
+
+    if (!pages) pages = VirtualAlloc(NULL, 2 * EDGE, MEM_RESERVE, PAGE_NOACCESS);
+    VirtualAlloc(pages, EDGE, MEM_COMMIT, PAGE_READWRITE);
+    memcpy(pages + EDGE - size, data, size);
+    VirtualProtect(pages, EDGE, PAGE_READONLY, &old);
+#else
+    if (!pages) pages = mmap(NULL, 2 * EDGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    mprotect(pages, EDGE, PROT_READ | PROT_WRITE);
+    memcpy(pages + EDGE - size, data, size);
+    mprotect(pages, EDGE, PROT_READ);
+#endif
+    return pages + EDGE - size;
+}

@@ -1,0 +1,190 @@
+/* A libnvidia-encode.so.1 that checks every byte of the structs that the DLL copies. As on Linux, it has no
+ * async mode. It holds a picture back if its time is odd, and its output is that time.
+ * With TEST_DRIVER_NO_ENCODER, the GPU has no encoder. */
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "encoder_structs.h"
+#include "nvcuda/cuda_api.h"
+
+#define UNUSED __attribute__((unused))
+#define NEWER_FUNCTION 44
+
+struct output
+{
+    uint64_t time;
+    _Atomic bool is_submitted;
+    struct output *held_before;
+};
+
+struct session
+{
+    uint32_t api;
+    struct output *held;
+};
+
+static bool is_intact(const struct session *session, enum encoder_struct kind, const void *given)
+{
+    for (size_t i = PATTERN_START; given && i < struct_size(kind, session->api); i++)
+        if (((const unsigned char *)given)[i] != pattern_byte(kind, session->api, i)) return false;
+    return given && API_NUMBER(*(const uint32_t *)given) == API_NUMBER(session->api);
+}
+
+static NVENCSTATUS open_session(NV_ENC_OPEN_ENCODE_SESSION_EX_PARAMS *params, void **session)
+{
+    CUcontext current;
+
+    if (!params || !session) return NV_ENC_ERR_INVALID_PTR;
+    if (params->deviceType != NV_ENC_DEVICE_TYPE_CUDA) abort();
+    if (cuCtxGetCurrent(&current) || params->device != current) return NV_ENC_ERR_INVALID_DEVICE;
+    if (getenv("TEST_DRIVER_NO_ENCODER")) return NV_ENC_ERR_UNSUPPORTED_DEVICE;
+    *session = memcpy(calloc(1, sizeof(struct session)), &params->apiVersion, sizeof(uint32_t));
+    return NV_ENC_SUCCESS;
+}
+
+static NVENCSTATUS destroy(void *session)
+{
+    free(session);
+    return session ? NV_ENC_SUCCESS : NV_ENC_ERR_INVALID_ENCODERDEVICE;
+}
+
+static NVENCSTATUS get_caps(UNUSED void *session, GUID codec, NV_ENC_CAPS_PARAM *asked, int *value)
+{
+    if (memcmp(&codec, &NV_ENC_CODEC_H264_GUID, sizeof(codec)) != 0) return NV_ENC_ERR_INVALID_PARAM;
+    *value = asked->capsToQuery == NV_ENC_CAPS_WIDTH_MAX ? 4096 : 0;
+    return NV_ENC_SUCCESS;
+}
+
+static NVENCSTATUS initialize(void *session, NV_ENC_INITIALIZE_PARAMS *params)
+{
+    if (!params) return NV_ENC_ERR_INVALID_PTR;
+    return is_intact(session, INITIALIZE, params) && !params->enableEncodeAsync && params->enablePTD
+               ? NV_ENC_SUCCESS
+               : NV_ENC_ERR_INVALID_PARAM;
+}
+
+static NVENCSTATUS get_sequence(void *session, NV_ENC_INITIALIZE_PARAMS *params,
+                                UNUSED NV_ENC_SEQUENCE_PARAM_PAYLOAD *payload)
+{
+    return initialize(session, params);
+}
+
+static NVENCSTATUS reconfigure(void *session, NV_ENC_RECONFIGURE_PARAMS *params)
+{
+    return is_intact(session, RECONFIGURE, params) && !params->reInitEncodeParams.enableEncodeAsync
+               ? NV_ENC_SUCCESS
+               : NV_ENC_ERR_INVALID_PARAM;
+}
+
+static NVENCSTATUS create_output(UNUSED void *session, NV_ENC_CREATE_BITSTREAM_BUFFER *params)
+{
+    params->bitstreamBuffer = calloc(1, sizeof(struct output));
+    return NV_ENC_SUCCESS;
+}
+
+static NVENCSTATUS destroy_output(UNUSED void *session, void *output)
+{
+    free(output);
+    return NV_ENC_SUCCESS;
+}
+
+static NVENCSTATUS submit(struct session *session, struct output *output, uint64_t time)
+{
+    if (output)
+    {
+        *output = (struct output){time, false, session->held};
+        session->held = output;
+    }
+    if (time % 2) return NV_ENC_ERR_NEED_MORE_INPUT;
+    for (; session->held; session->held = session->held->held_before) session->held->is_submitted = true;
+    return NV_ENC_SUCCESS;
+}
+
+static NVENCSTATUS encode(void *session, NV_ENC_PIC_PARAMS *params)
+{
+    if (!is_intact(session, PICTURE, params) || params->completionEvent || params->inputWidth > 4096)
+        return NV_ENC_ERR_INVALID_PARAM;
+    return submit(session, params->outputBitstream, params->inputTimeStamp);
+}
+
+static NVENCSTATUS estimate_motion(void *session, NV_ENC_MEONLY_PARAMS *params)
+{
+    if (!is_intact(session, MOTION, params) || params->completionEvent) return NV_ENC_ERR_INVALID_PARAM;
+    return submit(session, params->mvBuffer, 0);
+}
+
+static NVENCSTATUS restore_state(void *session, restore_state_params *params)
+{
+    if (!is_intact(session, RESTORE, params) || params->completionEvent) return NV_ENC_ERR_INVALID_PARAM;
+    return params->outputBitstream ? submit(session, params->outputBitstream, 0) : NV_ENC_SUCCESS;
+}
+
+/* The hardware is never done until somebody waits for it. */
+static NVENCSTATUS lock_output(UNUSED void *session, NV_ENC_LOCK_BITSTREAM *params)
+{
+    struct output *output = params->outputBitstream;
+
+    if (!output->is_submitted) return NV_ENC_ERR_INVALID_CALL;
+    if (params->doNotWait) return NV_ENC_ERR_LOCK_BUSY;
+    params->bitstreamBufferPtr = &output->time;
+    params->bitstreamSizeInBytes = sizeof(output->time);
+    return NV_ENC_SUCCESS;
+}
+
+static NVENCSTATUS unlock_output(UNUSED void *session, void *output)
+{
+    ((struct output *)output)->is_submitted = false;
+    return NV_ENC_SUCCESS;
+}
+
+static NVENCSTATUS register_resource(UNUSED void *session, NV_ENC_REGISTER_RESOURCE *params)
+{
+    if (params->resourceType == NV_ENC_INPUT_RESOURCE_TYPE_DIRECTX) abort();
+    params->registeredResource = params->resourceToRegister;
+    return NV_ENC_SUCCESS;
+}
+
+static NVENCSTATUS refuse_event(UNUSED void *session, UNUSED NV_ENC_EVENT_PARAMS *params)
+{
+    return NV_ENC_ERR_UNIMPLEMENTED;
+}
+
+static int add_five(uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e)
+{
+    return (int)((a + 2 * b + 3 * c + 4 * d + 5 * e) >> 32);
+}
+
+void *NvToolGetInterface(void)
+{
+    abort();
+}
+
+NVENCSTATUS NvEncodeAPIGetMaxSupportedVersion(uint32_t *version)
+{
+    if (!version) return NV_ENC_ERR_INVALID_PTR;
+    *version = 13 << 4;
+    return NV_ENC_SUCCESS;
+}
+
+NVENCSTATUS NvEncodeAPICreateInstance(NV_ENCODE_API_FUNCTION_LIST *table)
+{
+    if (!table) return NV_ENC_ERR_INVALID_PTR;
+    table->nvEncOpenEncodeSessionEx = open_session;
+    table->nvEncDestroyEncoder = destroy;
+    table->nvEncGetEncodeCaps = get_caps;
+    table->nvEncInitializeEncoder = initialize;
+    table->nvEncGetSequenceParamEx = get_sequence;
+    table->nvEncReconfigureEncoder = reconfigure;
+    table->nvEncCreateBitstreamBuffer = create_output;
+    table->nvEncDestroyBitstreamBuffer = destroy_output;
+    table->nvEncEncodePicture = encode;
+    table->nvEncRunMotionEstimationOnly = estimate_motion;
+    table->nvEncLockBitstream = lock_output;
+    table->nvEncUnlockBitstream = unlock_output;
+    table->nvEncRegisterResource = register_resource;
+    table->nvEncRegisterAsyncEvent = table->nvEncUnregisterAsyncEvent = refuse_event;
+    ((later_encoder_functions *)table)->nvEncRestoreEncoderState = restore_state;
+    ((void **)table)[NEWER_FUNCTION] = add_five;
+    return NV_ENC_SUCCESS;
+}
