@@ -30,7 +30,6 @@ LIBRARIES = {
     "cublas-12.4": CUBLAS_12,
     "curand": Library("nvidia/curand", "lib/libcurand.so.10", "bin/curand64_10.dll"),
     "nvrtc": Library("nvidia/cuda_nvrtc", "lib/libnvrtc.so.11.2", "bin/nvrtc64_112_0.dll"),
-    "xgboost": Library("xgboost", "lib/libxgboost.so", "lib/xgboost.dll"),
 }
 
 

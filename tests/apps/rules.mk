@@ -43,7 +43,7 @@ $(eval $(call apps_program,apps))
 
 check-apps: all testbin/apps/apps testbin/apps/apps.exe testbin/apps/apps.fatbin \
 		$(call apps_wheels,cudart-11.8 cudart-12.0 cudart-12.4 cudart-12.9 cudart-13.0 cudart-13.5 \
-		cufft cublas cublas-12.4 curand cufft-13 cublas-13 curand-13 nvrtc xgboost)
+		cufft cublas cublas-12.4 curand cufft-13 cublas-13 curand-13 nvrtc)
 	$(RUN_TEST_MODULE) apps.run $(APPS_TWIN_OPTIONS) --aids each $(APPS_OPTIONS)
 
 # The integration tests use these too, once they are there.

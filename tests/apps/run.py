@@ -39,15 +39,13 @@ CUDA_13_TESTS = [
     "shareable_pool",
     "user_object",
     "current_device",
+    "repeated_launches",
 ]
 NEED_A_QUIET_GPU = {"large_allocation"}
 ON_THE_TEST_DRIVER = ["cudart-11.8-start", "cudart-12.9-start", "cudart-13.0-start", "cudart-13.5-start"]
 
 # The slowest come first, so that the others run meanwhile.
 CASES = {
-    # Its host code comes from two compilers, and sums 20 single-precision leaves to at most 7.
-    # The driver must first compile all of its PTX, which can take minutes.
-    "xgboost": Test("apps", "xgboost", {"XGBOOST": "xgboost"}, tolerance=1e-5, timeout=900),
     "cublas": Test("apps", "cublas", {"CUDART": "cudart-12.0", "CUBLAS": "cublas"}),
     # Unlike 12.0, it loads its kernels as libraries, with an option that has no value.
     "cublas-12.4": Test("apps", "cublas", {"CUDART": "cudart-12.4", "CUBLAS": "cublas-12.4"}),

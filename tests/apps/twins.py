@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 
 from harness.aids import aid_settings
-from harness.hosts import HANG_SECONDS, Linux, Run
+from harness.hosts import Linux, Run
 from harness.judge import differences, judge
 from harness.report import Outcome
 from harness.runner import Hosts, full_path
@@ -28,9 +28,6 @@ class Test:
     libraries: Mapping[str, str]
     arguments: tuple[str, ...] = ()
     env: Mapping[str, str] = field(default_factory=dict)
-    timeout: float = HANG_SECONDS
-    # How far apart two observed numbers may be. Without it, observations must be equal.
-    tolerance: float = 0
     # A line that the output must have.
     prints: str = ""
 
@@ -74,15 +71,13 @@ class Twins:
         else:
             inherited = os.environ.get("LD_LIBRARY_PATH")
             env["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, [*map(str, folders), inherited]))
-        return host.run(
-            programs / test.program, test.name, *test.arguments, env={**env, **test.env}, timeout=test.timeout
-        )
+        return host.run(programs / test.program, test.name, *test.arguments, env={**env, **test.env})
 
     def run_with_aid(self, test: Test, aid: str, plain: Run) -> Outcome:
         with aid_settings(aid) as settings:
             run = self.run(self.hosts.wine, dataclasses.replace(test, env={**test.env, **settings}))
         outcome = judge_whole(self.hosts.wine, test, run)
-        problems = outcome.problems or differences(plain.observations, run.observations, test.tolerance)
+        problems = outcome.problems or differences(plain.observations, run.observations)
         return Outcome(problems=[f"with the aid {aid}: {problem}" for problem in problems], log=outcome.log)
 
     def compare(self, test: Test, together: bool = True, aids: Sequence[str] = ()) -> Outcome:
@@ -91,7 +86,7 @@ class Twins:
             runs = list(pool.map(lambda host: self.run(host, test), self.sides))
         outcome = sum((judge_whole(host, test, run) for host, run in zip(self.sides, runs)), Outcome())
         if not outcome.problems and not outcome.skips:
-            outcome.problems += differences(runs[0].observations, runs[-1].observations, test.tolerance)
+            outcome.problems += differences(runs[0].observations, runs[-1].observations)
             outcome = sum((self.run_with_aid(test, aid, runs[0]) for aid in aids), outcome)
         return outcome
 

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 
 import numpy
 import onnxruntime
@@ -14,9 +15,14 @@ provider = ("CUDAExecutionProvider", {"cudnn_conv_algo_search": "HEURISTIC", "us
 session = onnxruntime.InferenceSession(sys.argv[1], options, [provider], enable_fallback=False)
 assert session.get_providers()[0] == provider[0]
 [scores] = session.run(None, images)
+began = time.perf_counter()
+for _ in range(50):
+    session.run(None, images)
+seconds = time.perf_counter() - began
 [expected] = onnxruntime.InferenceSession(sys.argv[1], providers=["CPUExecutionProvider"]).run(None, images)
 assert abs(scores - expected).max() < 1e-4 * abs(expected).max()
 
 with open(os.environ["NVCUDA_TEST_OBSERVATIONS"], "w") as notes:
+    print(f"seconds = {seconds}", file=notes)
     for index, value in enumerate(scores.flat[::8] / abs(scores).max()):
         print(f"score {index} = {value:.9g}", file=notes)

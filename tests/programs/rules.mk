@@ -1,15 +1,26 @@
 # Real, unmodified programs under Wine, beside their Linux twins. Both Pythons come through micromamba.
 
-.PHONY: check-programs programs-inputs
+.PHONY: check-programs programs-inputs programs-kit
 
-$(DEPS)/windows-python/python.exe:
-	micromamba create --quiet --yes --prefix $(abspath $(@D)) --platform win-64 --channel conda-forge python=3.12
+# Their names, with * as a wildcard.
+PROGRAMS = *
+PROGRAMS_INPUTS = $(shell $(RUN_TEST_MODULE) programs.inputs $(PROGRAMS:%='%'))
 
-$(DEPS)/linux-python/bin/python:
-	micromamba create --quiet --yes --prefix $(abspath $(DEPS))/linux-python --channel conda-forge python=3.12
+$(DEPS)/windows-python:
+	micromamba create --quiet --yes --prefix $(abspath $@) --platform win-64 --channel conda-forge python=3.12
 
-programs-inputs: $(DEPS)/windows-python/python.exe $(DEPS)/linux-python/bin/python
-	$(PYTHON) $(srcdir)/tools/fetch-wheels $(srcdir)/tests/programs/wheels.lock $(DEPS)
+$(DEPS)/linux-python:
+	micromamba create --quiet --yes --prefix $(abspath $@) --channel conda-forge python=3.12
 
-check-programs: all programs-inputs
-	$(RUN_TEST_MODULE) programs.run --deps $(DEPS) --wine "$(WINE)" $(PROGRAMS_OPTIONS)
+programs-inputs:
+	$(if $(PROGRAMS_INPUTS),,$(error no program is named $(PROGRAMS)))
+	$(MAKE) all $(addprefix $(DEPS)/,$(filter %-python,$(PROGRAMS_INPUTS)))
+	$(PYTHON) $(srcdir)/tools/fetch-wheels $(srcdir)/tests/programs/wheels.lock $(DEPS) \
+	    $(filter-out %-python,$(PROGRAMS_INPUTS))
+
+check-programs: programs-inputs testbin/bench testbin/bench.exe
+	$(RUN_TEST_MODULE) programs.run --deps $(DEPS) --wine "$(WINE)" $(PROGRAMS_OPTIONS) $(PROGRAMS:%='%')
+
+# To unpack over the kit. It holds NVIDIA's files and others', so it is for one's own machines only.
+programs-kit: programs-inputs kit
+	tar -c --exclude=__pycache__ --transform='s,^,$(KIT)/deps/,S' -C $(DEPS) $(PROGRAMS_INPUTS) | xz -T0 -1 >$(KIT)-programs.tar.xz

@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 
 import numpy
 import xgboost
@@ -9,12 +10,19 @@ import xgboost
 features = numpy.random.default_rng(1).standard_normal((200_000, 32), dtype=numpy.float32)
 targets = features[:, 0] * features[:, 1] + abs(features[:, 2])
 data = xgboost.DMatrix(features, targets)
-model = xgboost.train({"device": "cuda", "max_depth": 8, "seed": 1}, data, 50)
+on_gpu = {"tree_method": "gpu_hist"} if xgboost.__version__ < "2" else {"device": "cuda"}
+# The first training compiles and loads the kernels.
+for rounds in (1, 50):
+    began = time.perf_counter()
+    model = xgboost.train({**on_gpu, "max_depth": 8, "seed": 1}, data, rounds)
+seconds = time.perf_counter() - began
 # Without a GPU it only warns, and trains on the CPU.
-assert json.loads(model.save_config())["learner"]["generic_param"]["device"] == "cuda:0"
+settings = json.loads(model.save_config())["learner"]["generic_param"]
+assert settings.get("device") == "cuda:0" or settings.get("gpu_id") == "0"
 predictions = model.predict(data)
 assert numpy.corrcoef(predictions, targets)[0, 1] > 0.9
 
 with open(os.environ["NVCUDA_TEST_OBSERVATIONS"], "w") as notes:
+    print(f"seconds = {seconds}", file=notes)
     for index, value in enumerate(predictions[::200]):
         print(f"prediction {index} = {value:.9g}", file=notes)

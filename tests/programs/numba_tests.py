@@ -1,0 +1,45 @@
+"""numba_tests.py PART PARTS: runs that share of numba-cuda's own test files, and notes how each test ends."""
+
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+TESTS = Path(pytest.__file__).parents[1] / "numba_cuda/numba/cuda/tests"
+endings = {}
+
+
+class Notes:
+    @pytest.fixture(scope="class")
+    @classmethod
+    def initialize_from_pytest_config(cls, request):
+        """Its tests need this from a conftest.py that the wheel lacks."""
+        request.cls._dump_failed_filechecks = False
+
+    def pytest_runtest_logreport(self, report):
+        if endings.get(report.nodeid) != "failed" and (report.when == "call" or not report.passed):
+            endings[report.nodeid] = report.outcome
+
+    def pytest_collectreport(self, report):
+        if not report.passed:
+            endings[report.nodeid] = report.outcome
+
+
+if __name__ == "__main__":
+    files = sorted(path.relative_to(TESTS).as_posix() for path in TESTS.rglob("test_*.py"))
+    files = [name for name in files if not name.startswith(("benchmarks", "cudasim"))]
+    files = files[int(sys.argv[1]) :: int(sys.argv[2])]
+    chosen = [f"numba.cuda.tests.{name.removesuffix('.py').replace('/', '.')}" for name in files]
+    # Those take half of the GPU's memory or more, as managed memory.
+    options = ["-q", "-p", "no:cacheprovider", "--tb=short", "-k", "not subscribe", f"--rootdir={TESTS}"]
+    pytest.main(
+        [*options, "--continue-on-collection-errors", "--import-mode=importlib", "--pyargs", *chosen],
+        plugins=[Notes()],
+    )
+    with open(os.environ["NVCUDA_TEST_OBSERVATIONS"], "w", encoding="utf-8") as notes:
+        print(
+            *(f"{name.replace(' = ', '=')} = {ending}" for name, ending in endings.items()),
+            sep="\n",
+            file=notes,
+        )
