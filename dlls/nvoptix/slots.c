@@ -23,7 +23,7 @@ api_status describe_result(struct private_slot_params *params)
     return params->result & INT32_MAX;
 }
 
-api_status create_context(struct private_slot_params *params)
+api_status create_with_log(struct private_slot_params *params)
 {
     static const char *const paths[] = {"OPTIX_CACHE_PATH", NULL};
     static CRITICAL_SECTION lock = STATIC_CRITICAL_SECTION;

@@ -21,7 +21,7 @@ static const struct
 static api_status (*const wrappers[COMMON_SLOTS])(struct private_slot_params *params) = {
     [slot_optixGetErrorName] = describe_result,
     [slot_optixGetErrorString] = describe_result,
-    [slot_optixDeviceContextCreate] = create_context,
+    [slot_optixDeviceContextCreate] = create_with_log,
     [slot_optixDeviceContextSetLogCallback] = set_log_callback,
     [slot_optixDeviceContextSetCacheLocation] = set_cache_location,
     [slot_optixDeviceContextGetCacheLocation] = get_cache_location,

@@ -41,7 +41,8 @@ CUresult cuvidConvertYUVToRGB(CUvideodecoder hDecoder, size_t a, size_t b, size_
 CUresult cuvidConvertYUVToRGBArray(CUvideodecoder hDecoder, size_t a, size_t b, size_t c, size_t d);
 CUresult cuvidPrivateOp(CUvideodecoder hDecoder, size_t a, size_t b);
 
-/* Only Windows has it. */
+/* Only Windows has these. */
+CUresult CreateEncoderInterface(void);
 CUresult cuvidGetVideoFrameSurface(CUvideodecoder hDecoder, int nPicIdx, void **pSrcSurface);
 
 #endif

@@ -55,7 +55,7 @@ static void *say_from_thread(void *context)
 static int set_cache(struct context *context, const char *path)
 {
     if (!path) return say(context, 2), INVALID_VALUE;
-    if (getenv("OPTIX_CACHE_PATH")) path = getenv("OPTIX_CACHE_PATH");
+    path = getenv("OPTIX_CACHE_PATH") ?: path;
     if (access(path, W_OK) && mkdir(path, 0700)) return 0;
     snprintf(context->cache, sizeof(context->cache), "%s", path);
     return 0;
@@ -138,6 +138,11 @@ static size_t slot_count(int abi)
 
     for (size_t i = 0; i < sizeof(steps) / sizeof(*steps) && steps[i][0] <= abi; i++) count = steps[i][1];
     return count;
+}
+
+int rtGetSymbolTable(void)
+{
+    abort();
 }
 
 int optixQueryFunctionTable(int abi, UNUSED unsigned int option_count, UNUSED void *keys, UNUSED void *values,

@@ -96,7 +96,7 @@ def own_tests(script: str, part: str, twins: Twins) -> Outcome:
         problems if endings["passed"] else ["no test passes"],
         skipped_parts=[f"{name}, which the program skips only on Windows" for name in lost],
         log=str(trials[1].run)[-6000:],
-        remark=f"{endings['passed']} tests pass, {endings['failed']} fail as on Linux, {endings['skipped']} skip",
+        remark="{passed} tests pass, {failed} fail as on Linux, {skipped} skip".format_map(endings),
     )
 
 

@@ -65,5 +65,6 @@ class Twins:
             else ""
         )
         whole = f"the whole run {wine / linux:.2f} of {linux:.3g} s"
-        ours = f"our {calls:,.0f} calls cause {calls * self.overhead_ns / 1e6:.2g} ms of its {wine - linux:+.2f} s"
+        our_ms = calls * self.overhead_ns / 1e6
+        ours = f"our {calls:,.0f} calls cause {our_ms:.2g} ms of its {wine - linux:+.2f} s"
         return Outcome([] if calls else ["it made no call into our DLLs"], remark=f"; {work}{whole}; {ours}")

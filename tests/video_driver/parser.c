@@ -113,8 +113,8 @@ CUresult cuvidSetVideoSourceState(CUvideosource handle, cudaVideoState state)
 
     if (source->thread) pthread_join(source->thread, NULL);
     source->thread = 0;
-    if ((source->state = state) == cudaVideoState_Started)
-        pthread_create(&source->thread, NULL, play, source);
+    source->state = state;
+    if (state == cudaVideoState_Started) pthread_create(&source->thread, NULL, play, source);
     return CUDA_SUCCESS;
 }
 

@@ -6,7 +6,7 @@
 
 #define SLOT_INFO(slot_name)                                                                                 \
     {                                                                                                        \
-        .name = slot_name, .body = (call_body)call_private_slot_body,                                        \
+        .name = (slot_name), .body = (call_body)call_private_slot_body,                                      \
         .block_size = sizeof(struct private_slot_params), .is_slot = true                                    \
     }
 

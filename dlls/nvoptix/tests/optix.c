@@ -107,7 +107,7 @@ START_TEST(nvoptix_table)
         if (tables[released[i]].create) check_context(released[i], &tables[released[i]]);
     /* More often than there are forwarders. */
     for (int i = 0; i < 200; i++) query(USUAL_ABI, &again);
-    ok(!memcmp(&again, &optix, sizeof(again)), "the table has changed\n");
+    ok(!memcmp(again.slots, optix.slots, sizeof(again.slots)), "the table has changed\n");
     observe("an error's name = %s", optix.error_name(OPTIX_ERROR_INVALID_VALUE));
     OBSERVE("destroying no context", optix.destroy(NULL));
 #ifdef _WIN32
