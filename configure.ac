@@ -47,6 +47,13 @@ for header in cuda.h cudaD3D11.h cudaProfiler.h; do
 done
 AC_SUBST([CUDA_HEADERS], [$(cd "$with_cuda_headers" && pwd)])
 
+dnl The branch of NVIDIA's driver that came with those headers, for the DLLs' file version.
+AS_CASE([$(awk '$2 == "CUDA_VERSION" { print $3 + 0 }' "$CUDA_HEADERS/cuda.h")],
+    [[12???|13000]], [DRIVER_BRANCH=580], [13010], [DRIVER_BRANCH=590], [13020], [DRIVER_BRANCH=595],
+    [13030], [DRIVER_BRANCH=610], [13040], [DRIVER_BRANCH=615], [13050], [DRIVER_BRANCH=620],
+    [DRIVER_BRANCH=620; AC_MSG_WARN([configure.ac has no driver branch for this CUDA version.])])
+AC_SUBST([DRIVER_BRANCH])
+
 AS_IF([test -z "$with_video_headers"], [with_video_headers=$(pkg-config --variable=includedir ffnvcodec)/ffnvcodec])
 AC_SUBST([VIDEO_HEADERS], [$(realpath -sm "$with_video_headers")])
 

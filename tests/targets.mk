@@ -1,7 +1,7 @@
 # The test commands. docs/testing.md says what each covers.
 
 .PHONY: test-programs check check-unit check-conformance check-lifecycle check-python check-graphics \
-    check-that-pins check-tools check-integration check-gpu stress kit
+    check-that-pins check-proton check-tools check-integration check-gpu stress kit
 
 PYTEST = NVCUDA_BUILD=$(CURDIR) WINE="$(WINE)" PE_CC="$(PE_CC)" $(PYTHON) -B -m pytest -q
 # More Wines for the conformance, exit and graphics tests.
@@ -34,6 +34,9 @@ check-python: check-tools check-integration
 
 check-tools: test-programs
 	$(PYTEST) $(addprefix $(srcdir)/tests/,generator_tests harness_tests setup doctor)
+
+check-proton: test-programs
+	$(PYTEST) $(srcdir)/tests/proton
 
 check-integration: test-programs
 	$(PYTEST) $(srcdir)/tests/integration

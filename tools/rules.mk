@@ -2,7 +2,8 @@
 
 SETUP_FILES = $(srcdir)/tools/nvcuda-setup $(wildcard $(addprefix $(srcdir)/tools/nvcuda_setup/,*.py */*.py))
 
-all: $(SETUP_FILES:$(srcdir)/tools/%=stage/%) stage/VERSION stage/DLLS stage/RUNTIME stage/nvcuda-doctor.exe obj/setup-link
+all: $(SETUP_FILES:$(srcdir)/tools/%=stage/%) stage/VERSION stage/DLLS stage/RUNTIME stage/nvcuda-doctor.exe \
+    obj/setup-link obj/setup-vendor
 
 $(SETUP_FILES:$(srcdir)/tools/%=stage/%): stage/%: $(srcdir)/tools/%
 	@mkdir -p $(@D)
@@ -28,6 +29,14 @@ stage/DLLS: Makefile
 stage/RUNTIME: $(srcdir)/tools/wheels.lock
 	@mkdir -p $(@D)
 	sed -n 's/^runtime //p' $< >$@
+
+# PyYAML's Python files and licence, if the build's Python has them. Else the user's Python must.
+obj/setup-vendor: Makefile
+	@mkdir -p $(@D)
+	if folder=$$($(PYTHON) -c 'import yaml; print(*yaml.__path__)' 2>/dev/null); then mkdir -p stage/vendor/yaml && \
+	    cp "$$folder"/*.py stage/vendor/yaml && \
+	    find "$${folder%/*}" -ipath '*/pyyaml-*-info/*' -name LICENSE -exec cp {} stage/vendor/yaml ';'; fi
+	touch $@
 
 # Out of tree, the command has the same name as in the source tree.
 obj/setup-link: | stage/nvcuda-setup

@@ -33,10 +33,14 @@ obj/unix/%.o: obj/%.c
 	@mkdir -p $(@D)
 	$(COMPILE_UNIXLIB) -c $< -o $@
 
+# Programs read the driver's version from a file's last five digits: 32.0.15.8088 is 580.88.
+DRIVER_VERSION = 32.0.$(shell expr 10 + $(DRIVER_BRANCH) / 100).$(shell expr $(DRIVER_BRANCH) % 100 '*' 100)
 obj/pe/%-version.o: $(BRIDGE_DIR)/version.rc Makefile
 	@mkdir -p obj/pe/$*-version
 	printf '#define DLL_NAME "%s"\n#define NVCUDA_VERSION "%s"\n#define NVCUDA_VERSION_NUMBERS %s,0\n' \
 	    $* $(VERSION) $$(echo $(VERSION) | tr . ,) >obj/pe/$*-version/version.h
+	printf '#define DRIVER_VERSION "%s"\n#define DRIVER_VERSION_NUMBERS %s\n' \
+	    $(DRIVER_VERSION) $$(echo $(DRIVER_VERSION) | tr . ,) >>obj/pe/$*-version/version.h
 	$(WINDRES) -Iobj/pe/$*-version $< $@
 
 MAKE_IMPORT_LIBRARY = mkdir -p $(@D) && $(DLLTOOL) --temp-prefix $(@:.a=) -d $< -l $@

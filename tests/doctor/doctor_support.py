@@ -27,6 +27,14 @@ def stand_in_driver(build, folder, name="libcuda.so.550.54.14"):
     return folder
 
 
+def as_builtin(dll, folder):
+    """A stub of Wine's own named nvcuda.dll, in a folder for WINEDLLPATH."""
+    content, path = dll.read_bytes(), folder / "x86_64-windows/nvcuda.dll"
+    path.parent.mkdir(parents=True)
+    path.write_bytes(content[:0x40] + b"Wine builtin DLL".ljust(32, b"\0") + content[0x60:])
+    return path
+
+
 def lines_of(done, label):
     return [line[len(label) :].strip() for line in done.stdout.splitlines() if line.startswith(label)]
 

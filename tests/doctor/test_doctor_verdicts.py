@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from doctor_support import assert_problem, lines_of, run_doctor, run_setup, stand_in_driver
+from doctor_support import as_builtin, assert_problem, lines_of, run_doctor, run_setup, stand_in_driver
 from harness.files import replaced
 from harness.stage import skip_unless_built
 
@@ -34,11 +34,8 @@ def other_dll(build):
 
 
 @pytest.fixture
-def wine_stub(other_dll, tmp_path):
-    path = tmp_path / "dlls/x86_64-windows/nvcuda.dll"
-    path.parent.mkdir(parents=True)
-    path.write_bytes(other_dll[:0x40] + b"Wine builtin DLL".ljust(32, b"\0") + other_dll[0x60:])
-    return path
+def wine_stub(build, tmp_path):
+    return as_builtin(build / "testbin/doctor/other.dll", tmp_path / "dlls")
 
 
 @pytest.mark.gpu
@@ -264,11 +261,66 @@ def test_another_projects_dll(doctor, installed, other_dll):
         assert_problem(doctor(), "Another project's nvcuda.dll", "nvcuda-setup install")
 
 
-def test_protons_override_makes_the_stub_win(doctor, installed, wine_stub):
+def test_an_override_makes_the_stub_win(doctor, installed, wine_stub):
     done = doctor(WINEDLLPATH=wine_stub.parents[1], WINEDLLOVERRIDES="nvapi64=n;nvcuda=b")
-    assert_problem(done, f"Wine's own stub, {wine_stub}, loaded", "PROTON_DISABLE_NVAPI=1")
+    assert_problem(done, f"Wine's own stub, {wine_stub}, loaded", "Take nvcuda out of WINEDLLOVERRIDES")
     assert "WINEDLLOVERRIDES has nvcuda=b" in done.stdout
     assert lines_of(done, "  unused copy")[0].startswith(f"{installed.system32}/nvcuda.dll: wine-nvcuda")
+
+
+def test_a_disabled_dll_is_not_blamed_on_proton(doctor):
+    done = doctor(WINEDLLOVERRIDES="nvcuda=")
+    assert_problem(done, "WINEDLLOVERRIDES has nvcuda=", "Take nvcuda out")
+    assert "Proton" not in done.stdout
+
+
+def test_builtin_first_is_a_problem_only_beside_a_stub(doctor, wine_stub):
+    assert doctor(WINEDLLOVERRIDES="nvcuda=b,n").returncode == 0
+    assert_problem(
+        doctor(WINEDLLOVERRIDES="nvcuda=b,n", WINEDLLPATH=wine_stub.parents[1]), "has nvcuda=b,n", "Take"
+    )
+
+
+@pytest.mark.parametrize("value", ["4", "4096", "0"])
+def test_a_budget_too_small_to_be_meant(doctor, value):
+    assert_problem(doctor(NVCUDA_PINNED_LIMIT=value), f"which is {value} bytes", "Add a unit")
+
+
+def test_a_unix_library_that_does_not_load_comes_with_the_loaders_reason(doctor, installed):
+    library = installed.system32 / "nvcuda.so"
+    with replaced(library, library.read_bytes().replace(b"libc.so.6", b"libq.so.6")):
+        assert_problem(doctor(), "cannot be loaded: libq.so.6: cannot open", "nvcuda-setup install")
+
+
+def test_a_noexec_mount(doctor, installed):
+    folder = installed.system32
+    if subprocess.run(["mount", "--bind", "-o", "noexec", folder, folder]).returncode:
+        pytest.skip("a noexec folder needs the right to mount one")
+    try:
+        done = doctor()
+    finally:
+        subprocess.run(["umount", "--lazy", folder], check=True)
+    assert_problem(done, "mounted noexec", "mount this one with the option exec")
+
+
+def test_a_bottle_is_checked_with_its_own_variables(build, installed, driver, tmp_path):
+    bottle = tmp_path / ".local/share/bottles/bottles/Daz"
+    bottle.mkdir(parents=True)
+    (bottle / "placeholder.yml").write_text(f"Path: {installed.path}\n")
+    settings = "Name: Daz\nLimit_System_Environment: true\nEnvironment_Variables: {NVCUDA_PINNED_LIMIT: 3G}\n"
+    own = {
+        "HOME": str(tmp_path),
+        "XDG_DATA_HOME": "",
+        "LD_LIBRARY_PATH": str(driver),
+        "CUDA_VISIBLE_DEVICES": "-1",
+    }
+    (installed.path / "bottle.yml").write_text(settings)
+    done = run_setup(
+        build, "doctor", "--bottle", "daz", "--wine", installed.wine, env=installed.environment(own)
+    )
+    (installed.path / "bottle.yml").unlink()
+    assert (done.returncode, lines_of(done, "Pinned budget")) == (0, ["3072 MiB"])
+    assert re.search("Note: Bottles does not pass on .*CUDA_VISIBLE_DEVICES", done.stdout)
 
 
 def test_the_registry_makes_the_stub_win(doctor, installed, wine_stub):
@@ -280,7 +332,7 @@ def test_the_registry_makes_the_stub_win(doctor, installed, wine_stub):
     try:
         done = doctor(WINEDLLPATH=wine_stub.parents[1])
     finally:
-        override("native")
+        override("native,builtin")
     assert_problem(done, f"Wine's own stub, {wine_stub}, loaded", "nvcuda-setup install")
 
 

@@ -79,10 +79,7 @@ START_TEST(direct3d)
 
     /* Mesa's software renderer stands for the test driver's second GPU. */
     if ((expected = on_test_driver)) register_cuda_gpu(0, expected, luid);
-    if (cuda_luid(expected) >> 32 && !on_test_driver)
-        skip("the LUID: this Wine learned no UUID for its display adapter\n");
-    else
-        ok(cuda_luid(expected) == luid, "our LUID is %llx, and DXGI's %llx\n", cuda_luid(expected), luid);
+    ok(cuda_luid(expected) == luid, "our LUID is %llx, and DXGI's %llx\n", cuda_luid(expected), luid);
     CHECK(cuD3D11GetDevice(&found, adapter));
     ok(found == expected, "got device %d\n", found);
     TEST_DEVICE(11, d3d11);

@@ -340,9 +340,34 @@ START_TEST(runtime)
     printf("second cudaFree = %d\n", RUNTIME(cudaFree)(block));
 }
 
+#define ADAPTERS "System\\CurrentControlSet\\Enum\\PCI"
+
+static void add_adapter(const char *model, uint64_t luid)
+{
+    char path[256];
+
+    snprintf(path, sizeof(path), ADAPTERS "\\%s\\0\\Properties\\{60B193CB-5276-4D0F-96FC-F173ABAD3EC6}\\0002",
+             model);
+    ok(!RegSetKeyValueA(HKEY_LOCAL_MACHINE, path, NULL, 0xffff0009, &luid, sizeof(luid)), "cannot write %s\n",
+       path);
+}
+
+/* luid MODEL...: Wine knows no UUID of these adapters, whose LUIDs count from 1. */
+START_TEST(luid)
+{
+    uint64_t luid = 0;
+
+    if (!start_cuda()) return;
+    RegDeleteTreeA(HKEY_LOCAL_MACHINE, ADAPTERS);
+    for (int i = 0; argument(i); i++) add_adapter(argument(i), i + 1);
+    CHECK(cuDeviceGetLuid((char *)&luid, &(unsigned int){0}, 0));
+    printf("adapter = %d\n", luid >> 32 ? 0 : (int)luid);
+    RegDeleteTreeA(HKEY_LOCAL_MACHINE, ADAPTERS);
+}
+
 const struct test winetest_testlist[] = {
-    LIST(start),        LIST(calls),  LIST(threads),         LIST(never_returns),
-    LIST(names),        LIST(german), LIST(free_beside_pin), LIST(preserved_library),
-    LIST(other_driver), LIST(pin),    LIST(refused),         LIST(stale_pointers),
-    LIST(write_images), LIST(load),   LIST(runtime),         {NULL, NULL},
+    LIST(start),   LIST(luid),    LIST(calls),           LIST(threads),           LIST(never_returns),
+    LIST(names),   LIST(german),  LIST(free_beside_pin), LIST(preserved_library), LIST(other_driver),
+    LIST(pin),     LIST(refused), LIST(stale_pointers),  LIST(write_images),      LIST(load),
+    LIST(runtime), {NULL, NULL},
 };

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import struct
 import subprocess
 import sys
 
@@ -58,9 +59,25 @@ def test_the_pair_works_beside_a_program(installed, build, tmp_path):
         assert "cuInit(0) = 0" in installed.run(folder / "probe", "start").stdout
 
 
-def test_the_dll_has_a_version_resource(build):
+def test_a_lone_copy_beside_a_program_uses_the_installed_unix_library(installed, build, tmp_path):
+    for name in ("testbin/probe.exe", "stage/native/nvcuda.dll"):
+        shutil.copy(build / name, tmp_path)
+    assert "cuInit(0) = 0" in installed.run(tmp_path / "probe", "start").stdout
+    dll = tmp_path / "nvcuda.dll"
+    dll.write_bytes(re.sub(rb"(\d+\.\d+\.\d+-)[0-9a-f]{16}", rb"\1anotherinterface", dll.read_bytes()))
+    assert "delete that copy" in installed.run(tmp_path / "probe", "start").stderr
+
+
+def test_each_dll_has_a_drivers_file_version_and_our_product_version(build):
     version = (build / "stage/VERSION").read_text().strip()
-    assert f"FileVersion\0\0{version}".encode("utf-16-le") in (build / "stage/native/nvcuda.dll").read_bytes()
+    for content in (path.read_bytes() for path in (build / "stage/native").iterdir()):
+        _, major, last, second_last = struct.unpack_from(
+            "<4H", content, content.index(b"\xbd\x04\xef\xfe") + 8
+        )
+        # As programs work it out: 32.0.15.8088 is 580.88.
+        assert major == 32 and 58000 <= second_last % 10 * 10000 + last < 70000
+        assert f"FileVersion\0\x0032.0.{second_last}.{last}".encode("utf-16-le") in content
+        assert f"ProductVersion\0{version}".encode("utf-16-le") in content
 
 
 @pytest.mark.test_driver
@@ -121,3 +138,18 @@ def test_cuda_13_uses_the_runtime_that_setup_installed(probe, cudart_13, install
         subprocess.run([*setup, "uninstall", *target], env=installed.environment(), check=True)
         installed.install(build / "stage")
     assert (run.shown["cudaGetDeviceCount"], run.shown["count"], run.log) == ("0", "13", [])
+
+
+@pytest.mark.test_driver
+@pytest.mark.parametrize(
+    ("adapters", "gpus", "shared"),
+    [
+        (["VEN_8086&DEV_1", "VEN_10DE&DEV_2"], 1, "2"),
+        (["VEN_0000&DEV_0"], 1, "1"),
+        (["VEN_8086&DEV_1"], 1, "0"),
+        (["VEN_10DE&DEV_1", "VEN_10DE&DEV_2"], 1, "0"),
+        (["VEN_10DE&DEV_1"], 2, "0"),
+    ],
+)
+def test_the_only_nvidia_adapter_shares_its_luid_with_the_only_gpu(probe, adapters, gpus, shared):
+    assert probe("luid", *adapters, TEST_DRIVER_DEVICES=gpus).shown["adapter"] == shared

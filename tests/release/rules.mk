@@ -4,4 +4,4 @@
 
 check-release: release
 	NVCUDA_RELEASE=$(abspath $(RELEASE_TARBALL)) NVCUDA_DIST=$(abspath $(DIST_TARBALL)) NVCUDA_SYSROOT=$(SYSROOT) \
-	    NVCUDA_CONFIGURATION="$(TOOL_CONFIGURATION)" WINE=$(WINE) $(PYTHON) -m pytest $(srcdir)/tests/release
+	    NVCUDA_CONFIGURATION="$(TOOL_CONFIGURATION)" WINE=$(WINE) $(PYTHON) -m pytest $(srcdir)/tests/release/test_tarballs.py

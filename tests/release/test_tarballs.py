@@ -18,7 +18,9 @@ pytestmark = pytest.mark.skipif(
 WINE = os.environ.get("WINE", "wine")
 OLDEST_GLIBC = (2, 28)
 GLIBC_LIBRARIES = {"libc.so.6", "libdl.so.2", "libm.so.6", "libpthread.so.0", "ld-linux-x86-64.so.2"}
-DRIVER_LIBRARIES = {"libcuda.so.1", "libnvidia-ml.so.1"}
+DRIVER_LIBRARIES = {
+    f"lib{name}.so.1" for name in ("cuda", "nvidia-ml", "nvcuvid", "nvidia-encode", "nvoptix")
+}
 
 
 def given(name):
@@ -93,12 +95,13 @@ def test_elf_files_run_on_the_old_glibc(release, elf_files):
     libraries = given("SYSROOT") / "lib64"
     path = f"{libraries}:{release / 'testbin/driver'}"
     loader = [str(libraries / "ld-2.28.so"), "--library-path", path]
-    twin, nvml_twin = release / "testbin/nvcuda_test", release / "testbin/nvml_test"
-    check_memory_subtest(Linux(), twin, launcher=loader)
-    output(*loader, nvml_twin, "nvml_device", env={"LD_BIND_NOW": "1"})
+    twins = set(release.glob("testbin/*_test"))
+    check_memory_subtest(Linux(), release / "testbin/nvcuda_test", launcher=loader)
+    for twin in twins - {release / "testbin/nvcuda_test"}:
+        assert "_" in output(*loader, twin, "--list", env={"LD_BIND_NOW": "1"})
 
     # A function newer than the sysroot links without a version, and only binding it shows that.
-    for library in set(elf_files) - {twin, nvml_twin}:
+    for library in set(elf_files) - twins:
         env = {"LD_BIND_NOW": "1", "LD_PRELOAD": f"./{library.name}"}
         getconf = given("SYSROOT") / "usr/bin/getconf"
         assert output(*loader, getconf, "GNU_LIBC_VERSION", env=env, cwd=library.parent) == "glibc 2.28\n"

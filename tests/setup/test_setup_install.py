@@ -1,5 +1,6 @@
 """Install, upgrade and uninstall in a prefix that is not running."""
 
+import errno
 import os
 import shutil
 
@@ -16,7 +17,7 @@ from setup_support import (
     write,
 )
 
-NATIVE_REG = USER_REG.replace('"nvcuda"="builtin"', '"nvcuda"="native"')
+NATIVE_REG = USER_REG.replace('"nvcuda"="builtin"', '"nvcuda"="native,builtin"')
 
 
 def test_install_copies_both_files_and_sets_only_the_global_override(setup, prefix, stage):
@@ -71,7 +72,7 @@ def test_what_the_user_changed_after_the_install_survives(setup, prefix, install
     dll = write(prefix / SYSTEM32 / "nvcuda.dll", "first")
     setup("install", "--prefix", prefix)
     write(dll, "second")
-    changed_reg = USER_REG.replace('"builtin"', '"native,builtin"')
+    changed_reg = USER_REG.replace('"builtin"', '"builtin,native"')
     write(prefix / "user.reg", changed_reg)
     assert "nvcuda.dll changed since" in setup("list", "--prefix", prefix).out
     if install_again:
@@ -119,7 +120,7 @@ def test_user_reg_comes_back_byte_for_byte(setup, prefix, text):
     last_key = (
         user_reg.read_bytes().lower().rpartition(rb"[software\\wine\\dlloverrides]")[2].partition(b"[")[0]
     )
-    assert b'\n"nvcuda"="native"' + (b"\r\n" if "\r" in text else b"\n") in last_key
+    assert b'\n"nvcuda"="native,builtin"' + (b"\r\n" if "\r" in text else b"\n") in last_key
     assert setup("uninstall", "--prefix", prefix).status == 0
     assert user_reg.read_bytes() == original
 
@@ -255,3 +256,27 @@ def test_a_wrong_hybrid_file_is_refused(setup, home, prefix, cause, content):
     before = snapshot(prefix)
     assert_refused(setup("install", "--prefix", prefix, "--hybrid", home / "hybrid.dll"), cause)
     assert snapshot(prefix) == before
+
+
+def test_no_search_for_the_dll_finds_a_backup(setup, prefix):
+    write(prefix / SYSTEM32 / "nvcuda.dll", "theirs")
+    setup("install", "--prefix", prefix)
+    found = {path.name for pattern in ("nvcuda.dll*", "*.dll") for path in (prefix / SYSTEM32).glob(pattern)}
+    assert found == {"nvcuda.dll"}
+
+
+@pytest.mark.parametrize(
+    ("order", "warns"), [("b,n", False), ("builtin, native", False), ("b", True), ("d", True)]
+)
+def test_only_an_override_that_excludes_the_dll_gets_a_warning(setup, prefix, monkeypatch, order, warns):
+    monkeypatch.setenv("WINEDLLOVERRIDES", f"nvcuda={order}")
+    assert ("WINEDLLOVERRIDES" in setup("install", "--prefix", prefix).out) == warns
+
+
+@pytest.mark.parametrize("error", [errno.ENOSPC, errno.EROFS])
+def test_a_full_or_read_only_disk_is_named(setup, prefix, monkeypatch, error):
+    def fail(_):
+        raise OSError(error, os.strerror(error))
+
+    monkeypatch.setattr(os, "fsync", fail)
+    assert_refused(setup("install", "--prefix", prefix), f"{prefix / SYSTEM32}: {os.strerror(error)}")

@@ -58,7 +58,9 @@ def test_every_step_can_be_interrupted(setup, home, stage, monkeypatch, earlier,
             assert setup("install").status == 0
             assert dll.read_text() == "native 0.2.0", f"step {step}"
             for name in SEVERAL_DLLS:
-                assert f'"{name.lower()}"="native"' in (prefix / "user.reg").read_text(), f"step {step}"
+                assert f'"{name.lower()}"="native,builtin"' in (prefix / "user.reg").read_text(), (
+                    f"step {step}"
+                )
         assert setup("uninstall").status == 0
         assert snapshot(prefix) == before, f"step {step}"
         shutil.rmtree(prefix)

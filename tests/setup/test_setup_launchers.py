@@ -1,35 +1,15 @@
-"""Trees laid out as Steam, Proton, Bottles and Lutris write them. No launcher runs."""
+"""Trees laid out as Steam, Proton, Bottles, Heroic and Lutris write them. No launcher runs."""
 
-import contextlib
-import sqlite3
+import json
 
 import pytest
-from nvcuda_setup.launchers import bottles, lutris, steam
-from nvcuda_setup.launchers.settings import yaml_string
+from launcher_files import lutris_game, steam_game, yaml_quoted
+from nvcuda_setup.launchers import discovery
 from setup_support import SYSTEM32, assert_refused, make_prefix, make_wine, snapshot, write
 
 
 def installed(prefix):
     return (prefix / SYSTEM32 / "nvcuda.dll").read_text() == "native 0.1.0"
-
-
-def yaml_quoted(path):
-    return '"' + str(path).encode("ascii", "backslashreplace").decode() + '"'
-
-
-def steam_game(library, appid, steamapps="steamapps"):
-    write(library / steamapps / f"appmanifest_{appid}.acf", '"AppState"\n{\n\t"name"\t\t"Jeu \\"é\\""\n}\n')
-    return make_prefix(library / steamapps / f"compatdata/{appid}/pfx")
-
-
-def lutris_game(data, config, slug, title, settings, runner="wine"):
-    write(config / f"games/{slug}-1700000000.yml", settings)
-    data.mkdir(parents=True, exist_ok=True)
-    with contextlib.closing(sqlite3.connect(data / "pga.db")) as database, database:
-        database.execute(
-            "CREATE TABLE IF NOT EXISTS games (name TEXT, slug TEXT, runner TEXT, configpath TEXT)"
-        )
-        database.execute("INSERT INTO games VALUES (?, ?, ?, ?)", (title, slug, runner, f"{slug}-1700000000"))
 
 
 @pytest.mark.parametrize(
@@ -43,7 +23,7 @@ def lutris_game(data, config, slug, title, settings, runner="wine"):
 )
 def test_each_kind_of_steam(setup, home, folder):
     prefix = steam_game(home / folder, 620)
-    assert "PROTON_DISABLE_NVAPI=1" in setup("install", "--steam", "620").out
+    assert "Start the program once" in setup("install", "--steam", "620").out
     assert installed(prefix)
 
 
@@ -75,7 +55,7 @@ def test_a_compatdata_folder_whose_files_link_into_proton(setup, home, args):
     assert "Proton" in setup("install", args[0], args[1].format(prefix.parent)).out
     assert installed(prefix)
     assert stub.read_text() == "stub"
-    assert steam.compatdata_prefix(prefix.parent).launcher_wine == wine
+    assert discovery.prefix_at(str(prefix)).launch.wine == wine
     setup("uninstall", args[0], args[1].format(prefix.parent))
     assert snapshot(home) == before
 
@@ -108,7 +88,7 @@ def test_bottles(setup, home, monkeypatch, data, place):
 
     setup("install", "--bottle", "daz studio")
     assert installed(prefix)
-    assert [found.launcher_wine for found in bottles.prefixes()] == [wine]
+    assert [found.launch.wine for found in discovery.all_prefixes()] == [wine]
 
 
 @pytest.mark.parametrize(
@@ -133,26 +113,123 @@ def test_lutris(setup, home, data, config):
 
     setup("install", "--lutris", "Daz Studio")
     assert installed(daz)
-    assert [(found.path, found.launcher_wine) for found in lutris.prefixes()] == list(
+    assert [(found.path, found.launch.wine) for found in discovery.all_prefixes()] == list(
         zip((daz, other), wines)
     )
     assert_refused(setup("install", "--lutris", "native"), "no prefix for 'native'")
 
 
+LUTRIS_FILES = {
+    "a comment in column 0": "game:\n  exe: ~/other/drive_c/a.exe\n#  prefix: /old\n  prefix: ~/right\n",
+    "an anchor": "paths: {main: &main ~/right}\ngame:\n  prefix: *main\n",
+    "a merge": "base: &base\n  prefix: ~/right\ngame:\n  <<: *base\n",
+    "flow style": "{game: {exe: ~/other/drive_c/a.exe, prefix: '~/right'}}",
+    "a block scalar, CRLF and a BOM": "\ufeffgame:\r\n  prefix: >-\r\n    ~/right\r\n",
+}
+
+
+@pytest.mark.parametrize("kind", LUTRIS_FILES)
+def test_lutris_files_as_people_write_them(setup, home, kind):
+    right, other = make_prefix(home / "right"), make_prefix(home / "other")
+    lutris_game(home / ".local/share/lutris", home / ".config/lutris", "daz", "Daz", LUTRIS_FILES[kind])
+    setup("install", "--lutris", "daz")
+    assert installed(right) and not (other / SYSTEM32 / "nvcuda.dll").exists()
+
+
+@pytest.mark.parametrize("folder", ["prefix", "pfx"])
+def test_a_lutris_prefix_beside_the_program(setup, home, folder):
+    prefix = make_prefix(home / "Games/daz" / folder)
+    settings = "game:\n  exe: ~/Games/daz/bin/a.exe\n"
+    lutris_game(home / ".local/share/lutris", home / ".config/lutris", "daz", "Daz", settings)
+    setup("install", "--lutris", "daz")
+    assert installed(prefix)
+
+
+def test_lutris_with_its_database_and_runners_elsewhere(setup, home):
+    prefix, wine = make_prefix(home / "right"), make_wine(home / "my runners/wine/ge-8")
+    settings = "game: {prefix: ~/right}\nwine: {version: ge-8}"
+    lutris_game(home / "my data", home / ".config/lutris", "daz", "Daz", settings)
+    write(
+        home / ".config/lutris/lutris.conf",
+        f"[lutris]\npga_path = {home}/my data/pga.db\nrunner_dir = {home}/my runners\n",
+    )
+    setup("install", "--lutris", "daz")
+    assert installed(prefix) and discovery.prefix_at(str(prefix)).launch.wine == wine
+
+
 @pytest.mark.parametrize(
-    ("written", "value"),
-    [
-        ("/a long\n    folded name", "/a long folded name"),
-        ('"/vid\\xE9o \\u6E38\\\n    \\ folded"', "/vidéo 游 folded"),
-        ("'/it''s: here #1'", "/it's: here #1"),
-        ("/plain # comment", "/plain"),
-        ("''", ""),
-        ("null", ""),
-    ],
+    "damage", ["  prefix: '/unclosed\n", "\tprefix: /tab\n", "  prefix: *missing\n", "  prefix: [a, b]\n"]
 )
-def test_yaml_scalars(written, value):
-    text = f"a:\n  prefix: no\ngame:\n  args:\n  - x\n  b:\n    prefix: no\n  prefix: {written}\n  z: 1\n"
-    assert yaml_string(text, "game", "prefix") == value
+def test_no_prefix_is_guessed_from_a_damaged_file(setup, home, damage):
+    make_prefix(home / "other")
+    settings = f"game:\n  exe: ~/other/drive_c/a.exe\n{damage}"
+    lutris_game(home / ".local/share/lutris", home / ".config/lutris", "daz", "Daz", settings)
+    before = snapshot(home)
+    assert_refused(setup("install", "--lutris", "daz"), "daz-1700000000.yml")
+    assert snapshot(home) == before
+
+
+def test_a_bottle_whose_placeholder_is_damaged_is_refused(setup, home):
+    bottle = make_prefix(home / ".local/share/bottles/bottles/Daz")
+    write(bottle / "bottle.yml", "Name: Daz\n")
+    write(bottle / "placeholder.yml", "Path: '/unclosed\n")
+    assert_refused(setup("install", "--bottle", "Daz"), "placeholder.yml")
+
+
+@pytest.mark.parametrize(
+    "text", ['"libraryfolders" { "1" { "path" "PATH" }', '"libraryfolders" { "1" "PATH" "2 }']
+)
+def test_no_library_is_taken_from_a_list_that_is_cut_short(setup, home, text):
+    steam_game(home / "disk", 620)
+    write(home / ".local/share/Steam/steamapps/libraryfolders.vdf", text.replace("PATH", str(home / "disk")))
+    result = setup("install", "--steam", "620")
+    assert result.status == 1 and "libraryfolders.vdf" in result.err
+
+
+def test_a_library_list_with_comments_on_one_line(setup, home):
+    prefix = steam_game(home / "disk", 620)
+    text = f'// "path" "/old"\nLibraryFolders {{ 1 {{ "path" "{home}/disk" [$LINUX] }} }}'
+    write(home / ".local/share/Steam/steamapps/libraryfolders.vdf", text)
+    setup("install", "--steam", "620")
+    assert installed(prefix)
+
+
+@pytest.mark.parametrize("config", [".config", ".var/app/com.heroicgameslauncher.hgl/config"])
+@pytest.mark.parametrize("folder", ["Games/daz", "Games/daz/pfx"])
+def test_heroic(setup, home, config, folder):
+    prefix, heroic = make_prefix(home / folder), home / config / "heroic"
+    write(
+        heroic / "GamesConfig/abc1.json", json.dumps({"abc1": {"winePrefix": "~/Games/daz"}, "version": "v0"})
+    )
+    write(
+        heroic / "sideload_apps/library.json", json.dumps({"games": [{"app_name": "abc1", "title": "Daz é"}]})
+    )
+    write(heroic / "store_cache/gog_library.json", "{ damaged")
+    setup("install", "--heroic", "daz É")
+    assert installed(prefix) and "Heroic abc1 (Daz é)" in setup("list").out
+
+
+def test_a_umu_game_of_bottles(setup, home):
+    umu = home / ".local/share/bottles/umu"
+    prefix = make_prefix(umu / "prefixes/0a-1b")
+    write(umu / "games/0a-1b/game.yml", "name: Daz\nprefix: {path: prefixes/0a-1b}\nproton: GE-Proton\n")
+    setup("install", "--bottle", "daz")
+    assert installed(prefix)
+
+
+def test_a_title_with_a_slash_is_no_path(setup, home):
+    prefix = steam_game(home / ".local/share/Steam", 620, title="Fate/stay night")
+    setup("install", "--steam", "Fate/stay night")
+    assert installed(prefix)
+
+
+def test_control_characters_are_spelled_out(setup, home):
+    steam_game(home / ".local/share/Steam", 620, title="a\x1b[2Jb")
+    prefix = make_prefix(home / "c\x1b[2Jd")
+    said = setup("list").out + "".join(
+        setup(command, "--prefix", prefix).out for command in ("install", "uninstall")
+    )
+    assert "\x1b" not in said and said.count(r"\x1b[2J") >= 3
 
 
 def test_list_shows_every_prefix_once_despite_a_damaged_launcher(setup, home, monkeypatch):

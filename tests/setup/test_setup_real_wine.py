@@ -91,7 +91,7 @@ def test_an_earlier_value_returns_with_another_wine_first_on_path(setup, wine, h
 
     assert_refused(setup("install", "--prefix", wine.path, "--wine", other), "would update the prefix")
     assert setup("install", "--prefix", wine.path).status == 0
-    assert '"NVCUDA"="native"' in exported(wine)
+    assert '"NVCUDA"="native,builtin"' in exported(wine)
     assert setup("uninstall", "--prefix", wine.path).status == 0
     assert exported(wine) == before
     assert not list(home.rglob("*.ran"))
@@ -102,7 +102,7 @@ def test_several_overrides_are_set_and_restored_under_a_running_server(setup, wi
     wine.run("reg", "add", KEY, "/v", "nvml", "/d", "builtin", "/f")
     before = exported(wine)
     assert setup("install", "--prefix", wine.path, "--wine", wine.wine).status == 0
-    assert [dll for dll in SEVERAL_DLLS if f'"{dll.lower()}"="native"' in exported(wine)] == list(
+    assert [dll for dll in SEVERAL_DLLS if f'"{dll.lower()}"="native,builtin"' in exported(wine)] == list(
         SEVERAL_DLLS
     )
     assert setup("uninstall", "--prefix", wine.path, "--wine", wine.wine).status == 0

@@ -7,13 +7,14 @@ import pytest
 from setup_support import SEVERAL_DLLS, SYSTEM32, USER_REG, assert_refused, make_stage, snapshot, write
 
 FORMAT_1, FORMAT_2 = (Path(__file__).with_name(f"record-format-{n}.json").read_text() for n in (1, 2))
+OLD_BACKUP, NEW_BACKUP = "nvcuda.dll.before-wine-nvcuda.1", "before-wine-nvcuda.1.nvcuda.dll.saved"
 NO_KEY = USER_REG.replace(r"Wine\\DllOverrides", "Other")
 
 
 def lay_out_old_install(prefix, record):
     write(prefix / SYSTEM32 / "nvcuda.so", "old unix")
     write(prefix / SYSTEM32 / "nvcuda.dll", "old native")
-    write(prefix / SYSTEM32 / "nvcuda.dll.before-wine-nvcuda.1", "theirs")
+    write(prefix / SYSTEM32 / OLD_BACKUP, "theirs")
     write(prefix / SYSTEM32 / "wine-nvcuda.json", record)
     overrides = '"native"'
     if "nvml" in record:
@@ -53,7 +54,10 @@ def test_an_upgrade_of_format_1_writes_format_2(setup, prefix, stage):
     }.items():
         write(stage / name, f"old {content}")
     assert setup("install", "--prefix", prefix).status == 0
-    assert (prefix / SYSTEM32 / "wine-nvcuda.json").read_text() == FORMAT_2
+    assert (prefix / SYSTEM32 / "wine-nvcuda.json").read_text() == FORMAT_2.replace(OLD_BACKUP, NEW_BACKUP)
+    assert (prefix / SYSTEM32 / NEW_BACKUP).read_text() == "theirs" and not (
+        prefix / SYSTEM32 / OLD_BACKUP
+    ).exists()
 
 
 @pytest.mark.parametrize("upgrade_first", [False, True])

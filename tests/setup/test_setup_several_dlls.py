@@ -12,7 +12,7 @@ from setup_support import (
     write,
 )
 
-OTHER_BRIDGE = USER_REG.replace('"d3d11"', '"nvapi64"="native"\n"NVML"="native,builtin"\n"d3d11"')
+OTHER_BRIDGE = USER_REG.replace('"d3d11"', '"nvapi64"="native"\n"NVML"="builtin,native"\n"d3d11"')
 
 
 @pytest.fixture(autouse=True)
@@ -34,8 +34,8 @@ def test_another_bridge_is_backed_up_and_its_other_dlls_stay(setup, prefix):
     assert "Kept the earlier NVML.dll" in setup("install", "--prefix", prefix).out
     assert (theirs.read_text(), nvapi.read_text()) == ("native nvml 0.1.0", "their nvapi")
     assert (prefix / SYSTEM32 / "nvEncodeAPI64.dll").read_text() == "native nvEncodeAPI64 0.1.0"
-    assert overrides(prefix) == dict.fromkeys(
-        ["nvapi64", "NVML", "d3d11", "nvcuda", "nvencodeapi64"], "native"
+    assert overrides(prefix) == {"nvapi64": "native", "d3d11": "native"} | dict.fromkeys(
+        ["NVML", "nvcuda", "nvencodeapi64"], "native,builtin"
     )
     installed = snapshot(prefix)
     assert setup("install", "--prefix", prefix).status == 0
@@ -62,7 +62,7 @@ def test_nvml_is_also_where_older_programs_look(setup, prefix):
 def test_another_copy_there_is_found_in_any_case_and_comes_back(setup, prefix):
     theirs = write(prefix / "drive_c/program files/Nvidia Corporation/nvsmi/NVML.DLL", "their nvml")
     before = snapshot(prefix)
-    assert f"Kept the earlier NVML.DLL as {theirs}.before" in setup("install", "--prefix", prefix).out
+    assert f"Kept the earlier NVML.DLL as {theirs.parent}/before" in setup("install", "--prefix", prefix).out
     assert theirs.read_text() == "native nvml 0.1.0"
     setup("uninstall", "--prefix", prefix)
     assert snapshot(prefix) == before
@@ -71,7 +71,7 @@ def test_another_copy_there_is_found_in_any_case_and_comes_back(setup, prefix):
 def test_one_changed_override_stays_and_the_others_return(setup, prefix):
     setup("install", "--prefix", prefix)
     user_reg = prefix / "user.reg"
-    write(user_reg, user_reg.read_text().replace('"nvml"="native"', '"nvml"=""'))
+    write(user_reg, user_reg.read_text().replace('"nvml"="native,builtin"', '"nvml"=""'))
     assert "Left the nvml override alone" in setup("uninstall", "--prefix", prefix).out
     assert overrides(prefix) == {"d3d11": "native", "nvcuda": "builtin", "nvml": ""}
 
@@ -95,7 +95,7 @@ def test_what_an_earlier_release_installed_is_removed_too(setup, prefix, stage):
         (
             "the nvml override is not a plain string",
             lambda prefix, stage: write(
-                prefix / "user.reg", OTHER_BRIDGE.replace('"native,builtin"', "dword:1")
+                prefix / "user.reg", OTHER_BRIDGE.replace('"builtin,native"', "dword:1")
             ),
         ),
     ],

@@ -1,6 +1,7 @@
 """Which Wine may run a prefix, with stand-ins for Wine and its server."""
 
 import contextlib
+import shlex
 import shutil
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import sys
 import pytest
 from nvcuda_setup.base.errors import SetupError
 from nvcuda_setup.wine import registry
+from nvcuda_setup.wine.launch import Launch
 from nvcuda_setup.wine.prefix import Prefix
 from nvcuda_setup.wine.runner import safe_wine
 from nvcuda_setup.wine.server import Server, find_server
@@ -48,12 +50,25 @@ def test_either_program_alone_on_path_is_enough(home, prefix, monkeypatch, name)
     assert safe_wine(Prefix(prefix)).program == wine
 
 
+def test_after_an_upgrade_of_wine_the_advice_is_wineboot(home, prefix, monkeypatch):
+    wine = make_wine(home / "wine", inf_time=1)
+    monkeypatch.setenv("PATH", str(wine.parent))
+    with pytest.raises(SetupError) as refusal:
+        safe_wine(Prefix(prefix))
+    assert shlex.split(str(refusal.value).split("`")[1]) == [
+        f"WINEPREFIX={prefix}",
+        str(wine),
+        "wineboot",
+        "-u",
+    ]
+
+
 def test_a_wine_that_would_update_the_prefix_is_passed_over(home, prefix, monkeypatch):
     own, other = make_wine(home / "own"), make_wine(home / "other", inf_time=1)
     monkeypatch.setenv("PATH", str(other.parent))
     with pytest.raises(SetupError, match="would update the prefix"):
         safe_wine(Prefix(prefix))
-    assert safe_wine(Prefix(prefix, launcher_wine=own)).program == own
+    assert safe_wine(Prefix(prefix, launch=Launch(own))).program == own
     with server_of(own, lock_of(prefix, home)):
         assert safe_wine(Prefix(prefix)).program == own
     write(prefix / ".update-timestamp", "disable\n")

@@ -48,7 +48,8 @@ char *unix_path(const WCHAR *path)
 {
     DWORD size = GetFullPathNameW(path, 0, NULL, NULL);
     WCHAR *full = size ? malloc(size * sizeof(*full)) : NULL;
-    char *resolved = full && GetFullPathNameW(path, size, full, NULL) < size && has_drive(full) ? resolve(full) : NULL;
+    char *resolved =
+        full && GetFullPathNameW(path, size, full, NULL) < size && has_drive(full) ? resolve(full) : NULL;
 
     free(full);
     return resolved;

@@ -53,35 +53,50 @@ static uint64_t load_as_winelib(const WCHAR *path)
     return library ? (uint64_t)GetProcAddress(library, "__wine_unix_call_funcs") : 0;
 }
 
-static bool matches_this_dll(const char *dll_path)
+static uint64_t load_beside(const WCHAR *file)
+{
+    static const WCHAR nt_prefix[] = L"\\??\\", library_name[] = L"nvcuda.so";
+    WCHAR *nt_path = malloc(wcslen(file) * sizeof(WCHAR) + sizeof(nt_prefix) + sizeof(library_name));
+    uint64_t handle;
+
+    if (!nt_path) return 0;
+    wcscat(wcscpy(nt_path, nt_prefix), file);
+    wcscpy(wcsrchr(nt_path, '\\') + 1, library_name);
+    if (!(handle = load_by_name(nt_path))) handle = load_as_winelib(nt_path + wcslen(nt_prefix));
+    free(nt_path);
+    return handle;
+}
+
+static bool matches_this_dll(const char *dll_path, const char *remedy)
 {
     struct identify_params found = {"unknown", "nvcuda.so"};
 
     if (!unix_call(unix_identify, &found) && !strcmp(found.interface_id, interface_id)) return true;
-    ERR("%s (%s) and %s (%s) are from different builds; run nvcuda-setup install", debugstr(dll_path),
-        interface_id, debugstr(found.path), found.interface_id);
+    ERR("%s (%s) and %s (%s) are from different builds; %s", debugstr(dll_path), interface_id,
+        debugstr(found.path), found.interface_id, remedy);
     return false;
 }
 
 void load_unixlib(HMODULE module)
 {
-    static const WCHAR nt_prefix[] = L"\\??\\", library_name[] = L"nvcuda.so";
-    WCHAR *nt_path = malloc(MAX_NT_PATH * sizeof(WCHAR) + sizeof(nt_prefix) + sizeof(library_name)), *path;
+    WCHAR *path = malloc(MAX_NT_PATH * sizeof(WCHAR)), installed[MAX_PATH];
+    const char *remedy = "run nvcuda-setup install";
     char *dll_path;
+    bool is_copy;
 
-    if (!nt_path) return;
-    path = wcscpy(nt_path, nt_prefix) + wcslen(nt_prefix);
+    if (!path) return;
     GetModuleFileNameW(module, path, MAX_NT_PATH);
+    wcscpy(installed + GetSystemDirectoryW(installed, MAX_PATH / 2), L"\\nvcuda.dll");
+    /* As people put it into a program's folder, with or without the unix library. */
+    if ((is_copy = _wcsicmp(path, installed))) remedy = "delete that copy, and run nvcuda-setup install";
     dll_path = narrow(CP_UNIXCP, path);
-    wcscpy(wcsrchr(nt_path, '\\') + 1, library_name);
 
-    if (!(unixlib_handle = load_as_builtin(module)) && !(unixlib_handle = load_by_name(nt_path)) &&
-        !(unixlib_handle = load_as_winelib(path)))
-        ERR("cannot load nvcuda.so beside %s (error %lu); run nvcuda-setup install", debugstr(dll_path),
-            GetLastError());
-    else if (!matches_this_dll(dll_path) || unix_call(unix_attach, &unixlib))
+    if (!(unixlib_handle = load_as_builtin(module)) && !(unixlib_handle = load_beside(path)) &&
+        !(is_copy && (unixlib_handle = load_beside(installed))))
+        ERR("cannot load nvcuda.so beside %s (error %lu); %s", debugstr(dll_path), GetLastError(), remedy);
+    else if (!matches_this_dll(dll_path, remedy) || unix_call(unix_attach, &unixlib))
         unixlib_handle = 0;
 
     free(dll_path);
-    free(nt_path);
+    free(path);
 }

@@ -30,6 +30,9 @@ static void open_budget(void)
         ERR("NVCUDA_PINNED_LIMIT is %s, not a size like 4G, a percentage or none; using the default of %llu "
             "MiB",
             debugstr(setting), (limit + MIB / 2) / MIB);
+    else if (setting && limit < MIB)
+        ERR("NVCUDA_PINNED_LIMIT is %s, which is %llu bytes and too small to be meant", debugstr(setting),
+            limit);
     if (*params.account_error)
         ERR("this process keeps a pinned-memory budget of its own, since the shared one cannot be opened: %s",
             params.account_error);

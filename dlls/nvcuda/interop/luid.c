@@ -21,32 +21,70 @@ static bool read_property(HKEY device, const WCHAR *property, void *value, DWORD
     return !error && stored == size;
 }
 
-static bool search(HKEY parent, const WCHAR *name, int levels_below, const CUuuid *uuid, LUID *luid)
+/* What Wine's display adapters are to one CUDA device. */
+struct search
 {
-    WCHAR child[MAX_PATH];
-    bool found = false;
-    CUuuid stored;
-    HKEY key;
+    CUuuid uuid;
+    LUID luid, unidentified_luid;
+    bool is_found;
+    /* Of those that are NVIDIA's, or of a vendor that Wine does not know. */
+    int identified, unidentified;
+};
 
-    if (RegOpenKeyExW(parent, name, 0, KEY_READ, &key)) return false;
-    if (!levels_below)
-        found = read_property(key, uuid_property, &stored, sizeof(stored)) &&
-                !memcmp(&stored, uuid, sizeof(stored)) &&
-                read_property(key, luid_property, luid, sizeof(*luid));
-    for (DWORD i = 0;
-         levels_below && !found && !RegEnumKeyExW(key, i, child, &(DWORD){MAX_PATH}, NULL, NULL, NULL, NULL);
-         i++)
-        found = search(key, child, levels_below - 1, uuid, luid);
-    RegCloseKey(key);
-    return found;
+static void consider(HKEY adapter, bool may_be_nvidias, struct search *search)
+{
+    CUuuid uuid = {0};
+    LUID luid;
+
+    if (!read_property(adapter, luid_property, &luid, sizeof(luid))) return;
+    if (!read_property(adapter, uuid_property, &uuid, sizeof(uuid)) ||
+        !memcmp(&uuid, &(CUuuid){0}, sizeof(uuid)))
+    {
+        search->unidentified += may_be_nvidias;
+        if (may_be_nvidias) search->unidentified_luid = luid;
+    }
+    else if (!search->is_found && !memcmp(&uuid, &search->uuid, sizeof(uuid)))
+    {
+        search->is_found = true;
+        search->luid = luid;
+    }
+    else
+        search->identified += may_be_nvidias;
+}
+
+static bool next_child(HKEY parent, DWORD *index, WCHAR *name, HKEY *child)
+{
+    while (!RegEnumKeyExW(parent, (*index)++, name, &(DWORD){MAX_PATH}, NULL, NULL, NULL, NULL))
+        if (!RegOpenKeyExW(parent, name, 0, KEY_READ, child)) return true;
+    return false;
+}
+
+static struct search search_adapters(CUdevice device)
+{
+    struct search search = {0};
+    HKEY bus, model, adapter;
+    WCHAR name[MAX_PATH];
+
+    if (driver_cuDeviceGetUuid(&search.uuid, device) ||
+        RegOpenKeyExW(HKEY_LOCAL_MACHINE, L"System\\CurrentControlSet\\Enum\\PCI", 0, KEY_READ, &bus))
+        return search;
+    for (DWORD i = 0; next_child(bus, &i, name, &model); RegCloseKey(model))
+    {
+        bool may_be_nvidias = !_wcsnicmp(name, L"VEN_10DE", 8) || !_wcsnicmp(name, L"VEN_0000", 8);
+
+        for (DWORD j = 0; next_child(model, &j, name, &adapter); RegCloseKey(adapter))
+            consider(adapter, may_be_nvidias, &search);
+    }
+    RegCloseKey(bus);
+    return search;
 }
 
 bool find_adapter_luid(CUdevice device, LUID *luid)
 {
-    CUuuid uuid;
+    struct search search = search_adapters(device);
 
-    return !driver_cuDeviceGetUuid(&uuid, device) &&
-           search(HKEY_LOCAL_MACHINE, L"System\\CurrentControlSet\\Enum\\PCI", 2, &uuid, luid);
+    if (search.is_found) *luid = search.luid;
+    return search.is_found;
 }
 
 static CUresult derive_luid(CUdevice device, LUID *luid)
@@ -67,12 +105,18 @@ static CUresult derive_luid(CUdevice device, LUID *luid)
 
 CUresult wrap_cuDeviceGetLuid(struct cuDeviceGetLuid_params *params)
 {
+    struct search search;
     CUresult result;
     LUID luid;
+    int count;
 
     if ((result = derive_luid(params->dev, &luid))) return result;
     if (!params->luid || !params->deviceNodeMask) return CUDA_ERROR_INVALID_VALUE;
-    find_adapter_luid(params->dev, &luid);
+    search = search_adapters(params->dev);
+    if (search.is_found)
+        luid = search.luid;
+    else if (search.unidentified == 1 && !search.identified && !driver_cuDeviceGetCount(&count) && count == 1)
+        luid = search.unidentified_luid;
     memcpy(params->luid, &luid, sizeof(luid));
     *params->deviceNodeMask = 1;
     return CUDA_SUCCESS;

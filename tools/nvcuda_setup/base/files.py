@@ -38,6 +38,8 @@ def replace(path: Path, content: bytes, mode: int = 0o644) -> None:
             os.fchmod(file.fileno(), mode)
             os.fsync(file.fileno())
         os.replace(unfinished, path)
+    except OSError as error:
+        raise SetupError(f"cannot write to {path.parent}: {error.strerror}") from None
     finally:
         discard_unfinished(path.parent)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import struct
 from pathlib import Path
 from typing import NamedTuple
@@ -9,12 +10,23 @@ from typing import NamedTuple
 MACHINE_I386 = 0x14C
 MACHINE_AMD64 = 0x8664
 IMAGE_FILE_DLL = 0x2000
+WINE_SIGNATURES = (b"Wine builtin DLL", b"Wine placeholder DLL")
+WINE_SIGNATURE_OFFSET = 0x40
 
 
 class Header(NamedTuple):
     machine: int
     is_dll: bool
     is_whole: bool
+
+
+def is_wine_builtin(path: Path) -> bool:
+    if path.name.endswith(".dll.so"):
+        return True
+    if not path.is_file() or not os.access(path, os.R_OK):
+        return False
+    with path.open("rb") as file:
+        return file.read(2 * WINE_SIGNATURE_OFFSET).startswith(WINE_SIGNATURES, WINE_SIGNATURE_OFFSET)
 
 
 def read_header(path: Path) -> Header | None:

@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
     report = Path(os.path.expanduser(args.report)) if args.report else None
     if report:
         bug_report.check_destination(report)
-    exam = examine(selection.selected_wine(args), find_stage(), args.timeout)
+    exam = examine(selection.selected_wine(args, args.timeout), find_stage(), args.timeout)
     problems = diagnosis.problems(exam)
     findings = list(text.lines(exam, problems, diagnosis.notes(exam)))
     print(*map(printable, findings), sep="\n")

@@ -7,15 +7,16 @@ import os
 from pathlib import Path
 
 from ..base.errors import SetupError
+from ..base.terminal import printable
 from ..install import cuda13, installation
 from ..install.cuda13 import HYBRID_DLL
 from ..install.runtime import SONAME
 from ..install.stage import Stage, find_stage
-from ..launchers import steam
+from ..proton import choice
 from ..wine import build, overrides
 from ..wine.prefix import Prefix
 from ..wine.registry import open_registry
-from . import selection
+from . import proton_steps, selection
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,11 +33,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=selection.not_empty,
         help=f"NVIDIA's {SONAME} (default: the newest on this machine, else a download)",
     )
+    parser.add_argument(
+        "--proton",
+        metavar="DIR",
+        type=selection.not_empty,
+        help="the Proton to use (default: the one that the prefix has)",
+    )
     parser.add_argument("--offline", action="store_true", help="download nothing")
 
 
 def run(args: argparse.Namespace) -> int:
-    print(*(_into_prefix(args) if args.wine_build is None else _into_wine_build(args)), sep="\n")
+    print(
+        *map(printable, _into_prefix(args) if args.wine_build is None else _into_wine_build(args)), sep="\n"
+    )
     return 0
 
 
@@ -48,26 +57,32 @@ def _into_prefix(args: argparse.Namespace) -> list[str]:
     elif HYBRID_DLL in contents and cuda13.has_nvidias_dll(prefix.system32):
         del contents[HYBRID_DLL]
         notes.append(f"Kept NVIDIA's {HYBRID_DLL}. To use ours, delete it from system32 and install again.")
+    base, for_proton = choice.base_for(prefix, args.proton), prefix.is_for_proton or bool(args.proton)
+    if for_proton:
+        contents |= proton_steps.spare_copies(contents)
     registry = open_registry(prefix, selection.requested_wine(args))
     notes += _add_runtime(args, stage, prefix.system32, SONAME, contents)
-    notes += installation.install(prefix.system32, stage.version, contents, registry, stage.dlls)
-    notes += _rival_overrides(prefix, stage.dlls)
+    notes += installation.install(prefix.system32, stage.version, contents, registry, stage.dlls, for_proton)
+    # Our tool has the last word on nvcuda.
+    notes += _rival_overrides(prefix, stage.dlls[1:] if for_proton else stage.dlls)
+    notes += proton_steps.add_tool(prefix, base) if for_proton else []
     return [f"Installed wine-nvcuda {stage.version} in {prefix.path}.", *notes]
 
 
 def _rival_overrides(prefix: Prefix, dlls: list[str]) -> list[str]:
-    if prefix.launcher == steam.LAUNCHER:
-        return [overrides.PROTON_STUB, overrides.PROTON_REMEDY]
+    environment = prefix.launch.applied_to(os.environ)
     return [
-        f"WINEDLLOVERRIDES has {entry}, which keeps the DLL from loading; take {dll} out of it."
+        f"WINEDLLOVERRIDES has {entry.text}, which keeps the DLL from loading; take {dll} out of it."
         for dll in dlls
-        if (entry := overrides.rival_entry(dll))
+        if (entry := overrides.entry_for(dll, environment)) and entry.excludes_native
     ]
 
 
 def _into_wine_build(args: argparse.Namespace) -> list[str]:
     if args.hybrid is not None:
         raise SetupError(f"{HYBRID_DLL} belongs in a prefix, so --hybrid cannot go with --wine-build")
+    if args.proton is not None:
+        raise SetupError("--proton is for a prefix, and cannot go with --wine-build")
     folder, stage = build.dll_folder(build.find_program(args.wine_build)), find_stage()
     contents = stage.for_wine_build()
     notes = _add_runtime(args, stage, folder, f"x86_64-unix/{SONAME}", contents)

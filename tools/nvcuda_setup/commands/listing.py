@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 
+from ..base.terminal import printable
 from ..install.status import describe
 from ..launchers import discovery
 from .selection import not_empty
@@ -19,6 +20,6 @@ def run(args: argparse.Namespace) -> int:
         print("No prefixes found. Name one with --prefix.")
     for prefix in prefixes:
         title = f"({prefix.title})" if prefix.title not in ("", prefix.name) else ""
-        print(*filter(None, (prefix.launcher, prefix.name, title)))
-        print(f"    {prefix.path}\n    {describe(prefix)}")
+        heading = " ".join(filter(None, (prefix.launcher, prefix.name, title)))
+        print(*map(printable, (heading, str(prefix.path), describe(prefix))), sep="\n    ")
     return 0

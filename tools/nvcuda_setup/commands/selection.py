@@ -5,10 +5,20 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from ..launchers import bottles, discovery, lutris, steam
+from ..base.errors import SetupError
+from ..launchers import bottles, discovery, heroic, lutris, steam
+from ..proton import choice, tool
+from ..proton.rehearsal import rehearse
 from ..wine.build import find_program
 from ..wine.prefix import Prefix
 from ..wine.runner import Wine, safe_wine
+
+LAUNCHERS = {
+    "steam": steam.LAUNCHER,
+    "bottle": bottles.LAUNCHER,
+    "heroic": heroic.LAUNCHER,
+    "lutris": lutris.LAUNCHER,
+}
 
 
 def add_prefix_options(parser: argparse.ArgumentParser, *, or_wine_build: bool = False) -> None:
@@ -16,7 +26,8 @@ def add_prefix_options(parser: argparse.ArgumentParser, *, or_wine_build: bool =
     options = [
         ("--prefix", "DIR", "a Wine prefix (default: $WINEPREFIX, then ~/.wine)"),
         ("--steam", "APPID", "a Proton game: its number, its title or its compatdata folder"),
-        ("--bottle", "NAME", "a bottle of Bottles"),
+        ("--bottle", "NAME", "a bottle or a umu game of Bottles"),
+        ("--heroic", "NAME", "a Heroic game: its title or its app name"),
         ("--lutris", "NAME", "a Lutris game: its slug or its title"),
     ]
     if or_wine_build:
@@ -35,16 +46,12 @@ def not_empty(value: str) -> str:
 
 def selected_prefix(args: argparse.Namespace) -> Prefix:
     """The prefix that the options name, checked to be a 64-bit prefix of this user."""
-    if args.steam and "/" in args.steam:
-        prefix = discovery.prefix_at(args.steam)
-    elif args.steam:
-        prefix = discovery.prefix_named(args.steam, steam.LAUNCHER, steam.prefixes())
-    elif args.bottle:
-        prefix = discovery.prefix_named(args.bottle, bottles.LAUNCHER, bottles.prefixes())
-    elif args.lutris:
-        prefix = discovery.prefix_named(args.lutris, lutris.LAUNCHER, lutris.prefixes())
-    else:
-        prefix = discovery.prefix_at(args.prefix or discovery.default_folder())
+    named = [(name, launcher) for option, launcher in LAUNCHERS.items() if (name := getattr(args, option))]
+    prefix = (
+        discovery.prefix_named(*named[0])
+        if named
+        else discovery.prefix_at(args.prefix or discovery.default_folder())
+    )
     prefix.check()
     return prefix
 
@@ -53,6 +60,21 @@ def requested_wine(args: argparse.Namespace) -> Path | None:
     return find_program(args.wine) if args.wine else None
 
 
-def selected_wine(args: argparse.Namespace) -> Wine:
-    """The selected prefix, with a Wine that may safely run it."""
-    return safe_wine(selected_prefix(args), requested_wine(args))
+def selected_wine(args: argparse.Namespace, time_limit: float) -> Wine:
+    """The selected prefix, with the Wine and the environment that its launcher would give a program."""
+    prefix = selected_prefix(args)
+    wine = requested_wine(args)
+    # A prefix that no launcher claims may have gone from Proton to a plain Wine.
+    has_left_proton = wine and not prefix.launch.uses_proton and prefix.last_proton not in wine.parents
+    if not prefix.is_for_proton or has_left_proton or (wine and not prefix.compatdata):
+        return safe_wine(prefix, wine)
+    if not (proton := choice.chosen(prefix)) or not prefix.compatdata:
+        raise SetupError(
+            f"{prefix.launcher} will start Proton in {prefix.path}, and none has run there yet; "
+            "start the program once, or name a plain Wine with --wine"
+        )
+    if not ((base := tool.base_of(proton) or proton) / "proton").is_file():
+        raise SetupError(
+            f"{base} is gone; run `nvcuda-setup install --proton FOLDER` with the Proton to use now"
+        )
+    return rehearse(prefix, proton, time_limit)

@@ -6,10 +6,11 @@ import argparse
 from pathlib import PurePosixPath
 
 from ..base import files
+from ..base.terminal import printable
 from ..install import installation, record
 from ..wine import build
 from ..wine.registry import open_registry
-from . import selection
+from . import proton_steps, selection
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,12 +25,15 @@ def run(args: argparse.Namespace) -> int:
     if not state:
         with files.locked(folder):
             files.discard_unfinished(folder)
-        print(f"wine-nvcuda is not installed in {place}.")
+        notes = list(proton_steps.remove_tools(prefix)) if prefix else []
+        print(*map(printable, [f"wine-nvcuda is not installed in {place}.", *notes]), sep="\n")
         return 0
     registry = open_registry(prefix, selection.requested_wine(args)) if prefix else None
-    notes = installation.uninstall(folder, registry)
-    if not prefix:
+    notes = installation.uninstall(folder, registry, bool(prefix and prefix.is_for_proton))
+    if prefix:
+        notes += proton_steps.remove_tools(prefix)
+    else:
         dlls = (PurePosixPath(name).name for name in state.files if name.lower().endswith(".dll"))
         notes += [f"Its prefixes keep Wine's own copy in system32/{dll} until you delete it." for dll in dlls]
-    print(f"Removed wine-nvcuda {state.version} from {place}.", *notes, sep="\n")
+    print(*map(printable, [f"Removed wine-nvcuda {state.version} from {place}.", *notes]), sep="\n")
     return 0

@@ -7,12 +7,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..base.files import any_case
+from ..base.pe import is_wine_builtin
 from ..install.cuda13 import HYBRID_DLL
 from ..install.stage import build_id
-from ..launchers import steam
+from ..launchers import discovery
+from ..proton import choice, tool
 from ..wine import overrides
 from .examination import Examination
-from .libraries import driver_version, is_wine_builtin
+from .libraries import driver_version, loader_reason
 from .probe_result import FailedCall, Gpu
 
 OUT_OF_MEMORY = 2
@@ -50,7 +52,9 @@ def problems(exam: Examination) -> list[Problem]:
     found = [problem for gpu in exam.probe.gpus if (problem := _gpu_problem(gpu))]
     if not exam.probe.finished:
         return [*found, _unfinished_problem(exam)]
-    return found if exam.probe.gpus else list(_start_problems(exam))
+    if message := exam.probe.logged("too small to be meant"):
+        found.append(Problem(f"{message}.", "Add a unit, as in 4G, or unset it."))
+    return found if exam.probe.gpus else [*_start_problems(exam), *found]
 
 
 def notes(exam: Examination) -> Iterator[str]:
@@ -58,15 +62,18 @@ def notes(exam: Examination) -> Iterator[str]:
     if dll and (build := build_id(dll)):
         if not build.startswith(f"{exam.own_version}-"):
             yield f"The DLL is not of this release, {exam.own_version}; `nvcuda-setup install` replaces it."
-        if exam.wine.prefix.launcher == steam.LAUNCHER and not is_wine_builtin(dll):
-            yield f"{overrides.PROTON_STUB} This check ran without it. {overrides.PROTON_REMEDY}"
         if (error := exam.probe.value("hybrid-error")) not in (None, "0"):
             is_there = any_case(exam.wine.prefix.system32, HYBRID_DLL).is_file()
             yield (
                 f"{HYBRID_DLL} {f'cannot be used (error {error})' if is_there else 'is missing'}. "
                 "Only programs built with CUDA 13 need it; `nvcuda-setup install` puts it in."
             )
-    for words in ("NVCUDA_PINNED_LIMIT is", "budget of its own"):
+    if withheld := exam.wine.prefix.launch.withheld(os.environ):
+        yield (
+            f"{exam.wine.prefix.launcher} does not pass on {', '.join(withheld)}, so this check ran without. "
+            "Set them among its environment variables."
+        )
+    for words in ("not a size like", "budget of its own"):
         if message := exam.probe.logged(words):
             yield f"{message}."
     if exam.probe.gpus and (mismatch := _version_mismatch(exam)):
@@ -85,10 +92,15 @@ def _dll_problem(exam: Examination) -> Problem | None:
     else:
         outcome = f"nvcuda.dll did not load (error {error})."
     is_installed = any(map(build_id, exam.libraries.dll.lost))
-    if entry := overrides.rival_entry("nvcuda"):
-        fix = f"Take nvcuda out of WINEDLLOVERRIDES. Proton adds it. {overrides.PROTON_REMEDY}"
+    if exam.wine.proton and not tool.base_of(exam.wine.proton) and (not dll or is_wine_builtin(dll)):
+        return Problem(f"{outcome} {exam.wine.proton.name} sees to that.", _proton_fix(exam))
+    if not dll and is_installed and (problem := _mount_problem(exam)):
+        return problem
+    entry = overrides.entry_for("nvcuda", exam.wine.environment())
+    if entry and (entry.excludes_native or (dll and is_wine_builtin(dll) and not entry.prefers_native)):
+        fix = "Take nvcuda out of WINEDLLOVERRIDES, or out of the launcher's DLL overrides."
         return Problem(
-            f"{outcome} WINEDLLOVERRIDES has {entry}.", fix if is_installed else f"{INSTALL} {fix}"
+            f"{outcome} WINEDLLOVERRIDES has {entry.text}.", fix if is_installed else f"{INSTALL} {fix}"
         )
     if not is_installed:
         return Problem(f"wine-nvcuda is not installed in this prefix. {outcome}", INSTALL)
@@ -100,11 +112,41 @@ def _dll_problem(exam: Examination) -> Problem | None:
     return Problem(f"{outcome} The prefix's nvcuda override is wrong, or its DLL is damaged.", INSTALL)
 
 
+def _proton_fix(exam: Examination) -> str:
+    prefix = exam.wine.prefix
+    for made in tool.used_by(prefix.path, discovery.all_shelves()):
+        base = tool.base_of(made)
+        if base and exam.wine.proton and base.resolve() == exam.wine.proton.resolve():
+            step = choice.step_to_choose(prefix, made)
+            return f"{step[0].upper()}{step[1:]}."
+    return f"{INSTALL} It makes a form of that Proton that keeps our DLLs, and says how to choose it."
+
+
+def _mount_problem(exam: Examination) -> Problem | None:
+    folder = exam.wine.prefix.system32
+    if not os.statvfs(folder).f_flag & os.ST_NOEXEC:
+        return None
+    reason = loader_reason(any_case(folder, "nvcuda.so"))
+    return Problem(
+        f"{folder} is on a file system that is mounted noexec{f': {reason}' if reason else ''}.",
+        "Move the prefix to another disk, or mount this one with the option exec.",
+    )
+
+
 def _library_problem(exam: Examination) -> Problem | None:
     if exam.probe.logged("are from different builds"):
         return Problem("nvcuda.dll and nvcuda.so are from different builds.", INSTALL)
     if exam.probe.logged("cannot load nvcuda.so"):
-        return Problem("nvcuda.so, the DLL's unix library, is missing or cannot be loaded.", INSTALL)
+        library = any_case(exam.wine.prefix.system32, "nvcuda.so")
+        reason = loader_reason(library)
+        state = (
+            f"cannot be loaded: {reason}"
+            if reason
+            else "cannot be loaded"
+            if library.exists()
+            else "is missing"
+        )
+        return _mount_problem(exam) or Problem(f"nvcuda.so, the DLL's unix library, {state}.", INSTALL)
     if export := exam.probe.value("missing-export"):
         return Problem(f"libcuda.so.1 has no {export}.", "Install a current NVIDIA driver.")
     if message := exam.probe.logged("cannot load libcuda.so.1"):

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import os
 import re
+import subprocess
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..base import linux_libraries
 from ..base.files import any_case
+from ..install.stage import build_id
 from ..wine.prefix import Prefix
 from .probe_result import ProbeResult
-
-WINE_SIGNATURES = (b"Wine builtin DLL", b"Wine placeholder DLL")
-WINE_SIGNATURE_OFFSET = 0x40
 
 
 @dataclass(frozen=True)
@@ -46,17 +46,19 @@ def find_dll(dll: str, probe: ProbeResult, prefix: Prefix) -> Copies:
     return _copies(probe.mapped, rf"{dll}\.dll(\.so)?", places, [Path(os.path.realpath(name))])
 
 
-def is_wine_builtin(path: Path) -> bool:
-    return path.name.endswith(".dll.so") or _content(path).startswith(WINE_SIGNATURES, WINE_SIGNATURE_OFFSET)
+def loader_reason(library: Path) -> str | None:
+    """Why Linux cannot load our unix library, which Wine does not tell the DLL. A damaged one may crash."""
+    if not build_id(library):
+        return None
+    code = "import ctypes, sys\ntry: ctypes.CDLL(sys.argv[1])\nexcept OSError as error: print(error)"
+    return os.fsdecode(
+        subprocess.run([sys.executable, "-I", "-c", code, library], capture_output=True).stdout
+    ).strip()
 
 
 def driver_version(libcuda: Path) -> str | None:
     found = re.fullmatch(r"libcuda\.so\.(\d{3,}(?:\.\d+)+)", libcuda.name)
     return found[1] if found else None
-
-
-def _content(path: Path) -> bytes:
-    return path.read_bytes() if os.access(path, os.R_OK) else b""
 
 
 def _copies(mapped: list[Path], name: str, places: Iterable[Path], named: Iterable[Path] = ()) -> Copies:

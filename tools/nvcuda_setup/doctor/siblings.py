@@ -18,6 +18,7 @@ class Sibling(NamedTuple):
     name: str
     copies: Copies
     probe: ProbeResult
+    override: overrides.Entry | None
 
     @property
     def success(self) -> str | None:
@@ -38,8 +39,8 @@ class Sibling(NamedTuple):
         return failure
 
     def _remedy(self) -> str:
-        if entry := overrides.rival_entry(self.name):
-            return f"WINEDLLOVERRIDES has {entry}; take {self.name} out of it."
+        if self.override and not self.override.prefers_native:
+            return f"WINEDLLOVERRIDES has {self.override.text}; take {self.name} out of it."
         return "`nvcuda-setup install` puts ours in."
 
     def _cause(self) -> str:
@@ -58,4 +59,6 @@ class Sibling(NamedTuple):
 
 def try_sibling(name: str, wine: Wine, program: Path, time_limit: float) -> Sibling:
     probe = run_probe(wine, program, name, time_limit)
-    return Sibling(name, find_dll(name, probe, wine.prefix), probe)
+    return Sibling(
+        name, find_dll(name, probe, wine.prefix), probe, overrides.entry_for(name, wine.environment())
+    )

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from ..base.pe import is_wine_builtin
 from ..install.stage import build_id
 from .diagnosis import Problem
 from .examination import Examination
-from .libraries import Copies, driver_version, is_wine_builtin
+from .libraries import Copies, driver_version
 from .probe_result import NO_BUDGET_MIB
 
 LABEL_WIDTH = 14
@@ -32,6 +33,8 @@ def lines(exam: Examination, problems: list[Problem], notes: Iterable[str]) -> I
 def _facts(exam: Examination) -> Iterator[tuple[str, str]]:
     probe, libraries = exam.probe, exam.libraries
     yield "Prefix", str(exam.wine.prefix.path)
+    if exam.wine.proton:
+        yield "Proton", str(exam.wine.proton)
     yield "Wine", f"{exam.wine.program}: {probe.value('wine') or 'did not answer'}"
     yield from _copies("nvcuda.dll", libraries.dll, _describe_part)
     yield from _copies("nvcuda.so", libraries.unix_library, _describe_part)

@@ -10,17 +10,21 @@ import contextlib
 import hashlib
 import itertools
 import os
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
-from ..base import files
+from ..base import files, pe
 from ..base.errors import SetupError
 from ..wine.registry import Registry
 from . import record
 from .record import InstalledFile, Record, locate
 
-OVERRIDE = "native"
-BACKUP_SUFFIX = ".before-wine-nvcuda"
+# Should our file go, a stub of the Wine's can still load.
+OVERRIDE = "native,builtin"
+OUR_OVERRIDES = (OVERRIDE, "native")  # the second is that of earlier releases
+# A program that looks for nvcuda.dll* or for *.dll must not find one.
+BACKUP = "before-wine-nvcuda.{number}.{name}.saved"
 
 
 def install(
@@ -29,6 +33,7 @@ def install(
     contents: Mapping[str, bytes],
     registry: Registry | None = None,
     dlls: Sequence[str] = (),
+    under_proton: bool = False,
 ) -> list[str]:
     """Writes the contents, keyed by their names in the record, and overrides the DLLs. Returns notes."""
     with files.locked(folder):
@@ -39,7 +44,11 @@ def install(
         named = {_spelling(folder, state, name): content for name, content in contents.items()}
 
         state.version, state.complete = version, False
-        notes = [note for name, content in named.items() for note in _put(folder, state, name, content)]
+        notes = [
+            note
+            for name, content in named.items()
+            for note in _put(folder, state, name, content, under_proton)
+        ]
         if registry and key:
             state.made_overrides_key |= not key.exists()
             _set_overrides(folder, state, registry, overrides)
@@ -48,7 +57,7 @@ def install(
         return notes
 
 
-def uninstall(folder: Path, registry: Registry | None) -> list[str]:
+def uninstall(folder: Path, registry: Registry | None, under_proton: bool = False) -> list[str]:
     """Returns notes for the user."""
     with files.locked(folder):
         state = record.load(folder)
@@ -61,7 +70,7 @@ def uninstall(folder: Path, registry: Registry | None) -> list[str]:
         record.save(folder, state)
         notes = _restore_overrides(state, registry, overrides) if registry else []
         for name in state.files:
-            notes += _take_out(folder, state, name)
+            notes += _take_out(folder, state, name, under_proton)
         for name in reversed(state.made_folders):
             with contextlib.suppress(OSError):  # it is gone, or holds other files by now
                 locate(folder, name).rmdir()
@@ -76,7 +85,7 @@ def changed_files(folder: Path, state: Record) -> list[str]:
 
 def _set_overrides(folder: Path, state: Record, registry: Registry, now: Mapping[str, str | None]) -> None:
     for dll, value in now.items():
-        if dll not in state.earlier_overrides or value not in (OVERRIDE, None):
+        if dll not in state.earlier_overrides or value not in (*OUR_OVERRIDES, None):
             state.earlier_overrides[dll] = value
     record.save(folder, state)
     for dll, value in now.items():
@@ -87,7 +96,7 @@ def _set_overrides(folder: Path, state: Record, registry: Registry, now: Mapping
 def _restore_overrides(state: Record, registry: Registry, now: Mapping[str, str | None]) -> list[str]:
     notes = []
     for dll, earlier in state.earlier_overrides.items():
-        if now[dll] not in (OVERRIDE, earlier):
+        if now[dll] not in (*OUR_OVERRIDES, earlier):
             notes.append(f"Left the {dll} override alone, since it was changed after the install.")
         elif now[dll] != earlier:
             registry.write(dll, earlier)
@@ -124,11 +133,34 @@ def _make_folders(folder: Path, state: Record, name: str) -> None:
             locate(folder, parent).mkdir()
 
 
-def _put(folder: Path, state: Record, name: str, content: bytes) -> list[str]:
+def _is_refreshed_stub(path: Path, entry: InstalledFile) -> bool:
+    """Some Protons put their stub in our file's place at each launch. It is not the user's."""
+    return bool(entry.sha256) and not path.is_symlink() and pe.is_wine_builtin(path)
+
+
+def _rename_backups(folder: Path, state: Record, entry: InstalledFile) -> None:
+    """Earlier releases gave them names that start as the DLL's does."""
+    for old in list(entry.backups):
+        if found := re.fullmatch(r"(.*)\.before-wine-nvcuda\.\d+", old):
+            if os.path.lexists(locate(folder, old)):
+                new = _free_backup_name(folder, found[1])
+                entry.backups = [backup for backup in entry.backups if backup != new]
+                entry.backups.insert(entry.backups.index(old), new)
+                record.save(folder, state)
+                os.rename(locate(folder, old), locate(folder, new))
+            entry.backups.remove(old)
+
+
+def _put(folder: Path, state: Record, name: str, content: bytes, under_proton: bool) -> list[str]:
     _make_folders(folder, state, name)
     path, entry = locate(folder, name), state.files.setdefault(name, InstalledFile())
     notes = []
-    if os.path.lexists(path) and not _is_ours(path, entry):
+    _rename_backups(folder, state, entry)
+    if (
+        os.path.lexists(path)
+        and not _is_ours(path, entry)
+        and not (under_proton and _is_refreshed_stub(path, entry))
+    ):
         # Another folder of the drive may be on another disk.
         backup = _free_backup_name(folder, name if name.startswith(record.DRIVE) else path.name)
         entry.backups = [earlier for earlier in entry.backups if earlier != backup] + [backup]
@@ -144,14 +176,17 @@ def _put(folder: Path, state: Record, name: str, content: bytes) -> list[str]:
 
 
 def _free_backup_name(folder: Path, name: str) -> str:
-    names = (f"{name}{BACKUP_SUFFIX}.{number}" for number in itertools.count(1))
+    path = PurePosixPath(name)
+    names = (
+        str(path.with_name(BACKUP.format(number=number, name=path.name))) for number in itertools.count(1)
+    )
     return next(backup for backup in names if not os.path.lexists(locate(folder, backup)))
 
 
-def _take_out(folder: Path, state: Record, name: str) -> list[str]:
+def _take_out(folder: Path, state: Record, name: str, under_proton: bool) -> list[str]:
     path, entry = locate(folder, name), state.files[name]
     files.discard_unfinished(path.parent)
-    if _is_ours(path, entry):
+    if _is_ours(path, entry) or (under_proton and entry.backups and _is_refreshed_stub(path, entry)):
         os.unlink(path)
     # The earlier file may equal ours, and must not be taken for ours once it is back.
     entry.sha256 = []

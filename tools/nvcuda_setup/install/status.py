@@ -24,6 +24,8 @@ def describe(prefix: Prefix) -> str:
     installed = f"wine-nvcuda {state.version}"
     if not state.complete:
         return f"{installed}, interrupted; run install or uninstall again"
+    if changed and prefix.is_for_proton:
+        return f"{installed}, but {' and '.join(changed)} changed since; run the doctor"
     if changed:
         return f"{installed}, but {' and '.join(changed)} changed since; run install again"
     return f"{installed} with {cuda13.HYBRID_DLL}" if cuda13.has_nvidias_dll(prefix.system32) else installed

@@ -1,1 +1,1 @@
-"""Where Steam, Bottles and Lutris keep their prefixes."""
+"""Where Steam, Bottles, Heroic and Lutris keep their prefixes, and how they start programs there."""

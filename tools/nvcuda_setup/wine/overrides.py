@@ -2,20 +2,33 @@
 
 from __future__ import annotations
 
-import os
 import re
-
-PROTON_STUB = "While NVAPI is on, Proton forces its own nvcuda stub with nvcuda=b."
-PROTON_REMEDY = (
-    "Either set the game's launch options to PROTON_DISABLE_NVAPI=1 %command%, "
-    "or also install into that Proton with --wine-build."
-)
+from collections.abc import Mapping
+from typing import NamedTuple
 
 
-def rival_entry(dll: str) -> str | None:
-    """The entry that keeps a prefix's own copy of that DLL from loading."""
-    for entry in reversed(os.environ.get("WINEDLLOVERRIDES", "").lower().split(";")):  # the last one wins
+class Entry(NamedTuple):
+    text: str
+    order: str  # the letters n and b, as Wine tries them
+
+    @property
+    def excludes_native(self) -> bool:
+        return "n" not in self.order
+
+    @property
+    def prefers_native(self) -> bool:
+        return self.order.startswith("n")
+
+
+def entry_for(dll: str, environment: Mapping[str, str]) -> Entry | None:
+    for entry in reversed(environment.get("WINEDLLOVERRIDES", "").lower().split(";")):  # the last one wins
         names, _, order = entry.partition("=")
-        if {dll.lower(), f"{dll.lower()}.dll"} & set(re.split(r"[,\s]", names)):
-            return None if order.strip().startswith("n") else entry
+        if dll.lower() in (name.removesuffix(".dll") for name in re.split(r"[,\s]", names)):
+            return Entry(entry, "".join(re.findall(r"(?:^|[,\s])([nb])", order)))
     return None
+
+
+def added_to(environment: dict[str, str], orders: Mapping[str, str]) -> dict[str, str]:
+    """With a launcher's own overrides, by DLL, after those of the variable."""
+    entries = [environment.get("WINEDLLOVERRIDES"), *(f"{dll}={order}" for dll, order in orders.items())]
+    return {**environment, "WINEDLLOVERRIDES": ";".join(filter(None, entries))} if orders else environment

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..base import pe
 from ..base.errors import SetupError
-from ..base.files import any_case
+from ..base.files import any_case, read_text
+from .launch import Launch
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,20 @@ class Prefix:
     launcher: str = "Wine"
     name: str = ""
     title: str = ""
-    launcher_wine: Path | None = None
+    launch: Launch = field(default_factory=Launch)
+    # The folder of Proton's own files about it, if Proton runs it.
+    compatdata: Path | None = None
+
+    @property
+    def last_proton(self) -> Path | None:
+        """The second line of config_info is the font folder of the Proton that last ran it."""
+        lines = read_text(self.compatdata / "config_info").splitlines() if self.compatdata else []
+        fonts = Path(re.sub("^/run/host(?=/)", "", "".join(lines[1:2])))  # as Steam's container shows /usr
+        return fonts.parents[2] if fonts.is_absolute() and len(fonts.parents) > 2 else None
+
+    @property
+    def is_for_proton(self) -> bool:
+        return bool(self.compatdata or self.launch.uses_proton)
 
     @property
     def drive_c(self) -> Path:

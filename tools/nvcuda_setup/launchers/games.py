@@ -1,0 +1,61 @@
+"""What the launchers have in common."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from ..base.files import any_case
+from ..wine.build import program_in
+from ..wine.launch import Launch
+from ..wine.prefix import Prefix
+from .settings import Unreadable, xdg_folder
+
+
+class Game(NamedTuple):
+    launcher: str
+    name: str
+    title: str
+    # Gives None if it has no prefix. May raise Unreadable.
+    locate: Callable[[], Prefix | None]
+
+    def prefix(self) -> Prefix | None:
+        found = self.locate()
+        return found and dataclasses.replace(found, launcher=self.launcher, name=self.name, title=self.title)
+
+
+def title_from(read: Callable[[], str]) -> str:
+    """A title only labels a game, so a damaged file leaves it empty."""
+    try:
+        return read()
+    except Unreadable:
+        return ""
+
+
+def umu_shelf() -> Path:
+    return xdg_folder("XDG_DATA_HOME", ".local/share") / "Steam/compatibilitytools.d"
+
+
+def proton_named(value: str) -> Path | None:
+    """As umu reads PROTONPATH. None for a name such as GE-Proton, which stands for the latest."""
+    folder = umu_shelf() / os.path.expanduser(value)
+    return folder if value and ("/" in value or folder.is_dir()) else None
+
+
+def prefix_in(folder: Path, launch: Launch) -> Prefix:
+    """Proton keeps the prefix in the folder pfx, which umu makes a link to the folder itself."""
+    folder = Path(os.path.expanduser(folder)).absolute()
+    if folder.name == "pfx" and (folder.parent / "config_info").is_file():
+        folder = folder.parent
+    by_proton = (folder / "config_info").is_file() and launch.uses_proton is not False
+    has_pfx = (folder / "pfx").is_dir() and (by_proton or not any_case(folder, "drive_c").is_dir())
+    path = Path(os.path.realpath(folder / "pfx" if has_pfx else folder))
+    prefix = Prefix(path, launch=launch, compatdata=folder if by_proton and has_pfx else None)
+    if prefix.last_proton and not launch.wine:
+        return dataclasses.replace(
+            prefix, launch=dataclasses.replace(launch, wine=program_in(prefix.last_proton))
+        )
+    return prefix

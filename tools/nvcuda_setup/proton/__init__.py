@@ -1,0 +1,1 @@
+"""Keeps our DLLs in a prefix that Proton runs."""

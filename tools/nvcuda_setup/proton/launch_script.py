@@ -1,0 +1,64 @@
+#!/usr/bin/env python3
+"""The `proton` of a compatibility tool that nvcuda-setup made. It runs the Proton that `base` links to.
+
+That Proton overrides nvcuda.dll with its stub, and some delete NVIDIA's DLLs at each launch. So just before
+it starts Wine in a prefix that has wine-nvcuda, this puts the DLLs back and lets ours win.
+It runs inside Steam's container, and so imports nothing of ours.
+"""
+
+from __future__ import annotations
+
+import os
+import runpy
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+SPARES = "drive_c/windows/wine-nvcuda"
+# Where Steam's container shows the host's /usr.
+HOST_ROOT = "/run/host"
+
+
+def is_protons(path: Path) -> bool:
+    """Or missing. Any other file is ours, or the user's choice."""
+    if not path.exists():
+        return True
+    with path.open("rb") as file:
+        head = file.read(0x60)
+    return head.startswith((b"Wine builtin DLL", b"Wine placeholder DLL"), 0x40)
+
+
+def put_back(spares: Path) -> None:
+    for spare in spares.glob("*.dll"):
+        if is_protons(path := spares.parent / "system32" / spare.name):
+            # By rename, since the file may be a link into Proton.
+            os.replace(shutil.copyfile(spare, path.with_name(f".wine-nvcuda.{os.getpid()}.tmp")), path)
+
+
+class Popen(subprocess.Popen):  # type: ignore[type-arg]
+    def __init__(self, *args: Any, **options: Any) -> None:
+        env = options.get("env") or {}
+        if "WINEPREFIX" in env and (spares := Path(env["WINEPREFIX"], SPARES)).is_dir():
+            try:
+                put_back(spares)
+            except OSError as error:
+                print(f"wine-nvcuda: cannot put its DLLs back: {error}", file=sys.stderr)
+            # The last entry wins.
+            options["env"] = {**env, "WINEDLLOVERRIDES": f"{env.get('WINEDLLOVERRIDES', '')};nvcuda=n,b"}
+        super().__init__(*args, **options)
+
+
+def main() -> None:
+    base = os.readlink(Path(__file__).with_name("base"))
+    script = next((path for root in ("", HOST_ROOT) if (path := Path(root + base, "proton")).is_file()), None)
+    if not script:
+        sys.exit(f"wine-nvcuda: {base} is gone; run `nvcuda-setup install --proton FOLDER` with another")
+    subprocess.Popen = Popen  # type: ignore[misc]
+    sys.argv[0], sys.path[0] = str(script), str(script.parent)
+    runpy.run_path(str(script), run_name="__main__")
+
+
+if __name__ == "__main__":
+    main()
