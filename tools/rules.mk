@@ -3,7 +3,7 @@
 SETUP_FILES = $(srcdir)/tools/nvcuda-setup $(wildcard $(addprefix $(srcdir)/tools/nvcuda_setup/,*.py */*.py))
 
 all: $(SETUP_FILES:$(srcdir)/tools/%=stage/%) stage/VERSION stage/DLLS stage/RUNTIME stage/nvcuda-doctor.exe \
-    obj/setup-link obj/setup-vendor
+    stage/nvcuda-images.so obj/setup-link obj/setup-vendor
 
 $(SETUP_FILES:$(srcdir)/tools/%=stage/%): stage/%: $(srcdir)/tools/%
 	@mkdir -p $(@D)
@@ -16,6 +16,11 @@ obj/doctor/%.o: $(srcdir)/tools/doctor/%.c
 stage/nvcuda-doctor.exe: $(patsubst $(srcdir)/tools/%.c,obj/%.o,$(sort $(wildcard $(srcdir)/tools/doctor/*.c)))
 	@mkdir -p $(@D)
 	$(PE_CC) $(PE_CFLAGS) -Wl,--no-insert-timestamp $^ -o $@
+
+# The DLL's image parser, for inspect and warm.
+stage/nvcuda-images.so: $(addprefix $(srcdir)/dlls/nvcuda/inspect/,image.c image.h)
+	@mkdir -p $(@D)
+	$(CC) -std=gnu11 $(WARNINGS) -fPIC -shared $(CPPFLAGS) $(CFLAGS) $< $(LDFLAGS) -o $@
 
 stage/VERSION: Makefile
 	@mkdir -p $(@D)

@@ -38,6 +38,7 @@ struct call
     X(get_variable)                                                                                          \
     X(sync_environment)                                                                                      \
     X(open_driver)                                                                                           \
+    X(has_library)                                                                                           \
     X(find_stack)                                                                                            \
     X(add_caller)                                                                                            \
     X(call_driver)                                                                                           \
@@ -117,6 +118,7 @@ struct attach_params
 struct get_variable_params
 {
     const char *name;
+    bool is_current;   /* as the libraries see it now, not as the process started with it */
     const char *value; /* NULL if unset */
 };
 

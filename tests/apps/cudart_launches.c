@@ -36,8 +36,15 @@ static void step_twice(void *addend)
     for (int i = 0; i < 2; i++) launch_step(&cudart, values, (uintptr_t)addend, NULL);
 }
 
+static void launch_with_4_gib(void *result)
+{
+    *(cudaError_t *)result = try_step(&step_kernel, STEP_BLOCK, 1ull << 32, NULL);
+    cudart.cudaGetLastError();
+}
+
 START_TEST(repeated_launches)
 {
+    cudaError_t first, repeated;
     cudaError_t (*get_kernel)(void **kernel, const void *key);
     void *handle;
 
@@ -50,7 +57,10 @@ START_TEST(repeated_launches)
     observe_launch("too large a block", (dim3){2048, 1, 1}, 0, NULL);
     observe_launch("an empty block", (dim3){0, 1, 1}, 0, NULL);
     observe_launch("too much shared memory", STEP_BLOCK, 1 << 20, NULL);
-    observe_launch("4 GiB of shared memory", STEP_BLOCK, 1ull << 32, NULL);
+    /* Runtime 13.0 cuts the size and 13.5 refuses it, so the twin's may differ from the installed one. */
+    join_thread(start_thread(launch_with_4_gib, &first));
+    launch_with_4_gib(&repeated);
+    ok(repeated == first, "a repeated launch gives %d, and a thread's first %d\n", repeated, first);
     observe("no arguments = %d", cudart.cudaLaunchKernel(&step_kernel, STEP_GRID, STEP_BLOCK, NULL, 0, NULL));
     observe_launch("a launch after an error", STEP_BLOCK, 0, cudaStreamPerThread);
     observe_in_capture("a capture", STEP_BLOCK, false);

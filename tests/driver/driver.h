@@ -40,6 +40,9 @@
 int lock_driver(void);
 void unlock_driver(int *unused);
 
+/* compiler.c */
+void compile_image(const void *image, size_t size);
+
 struct CUstream_st
 {
     CUcontext context;

@@ -8,6 +8,7 @@
 #include "driver.h"
 
 #define MAX_FILE_SIZE (1 << 20)
+#define MARKED_BYTES 256 /* compile_image() looks no further, since an image may be cut short */
 
 struct options
 {
@@ -70,7 +71,13 @@ static CUresult check_image(const void *image, size_t size, struct options optio
     REQUIRE(image, CUDA_ERROR_INVALID_VALUE);
     if (!memcmp(image, "\xb1\x43\x62\x46", 4)) image = ((void *const *)image)[1];
     if (!memcmp(image, "\x50\xed\x55\xba", 4))
-        return ((const uint64_t *)image)[1] < size ? CUDA_SUCCESS : CUDA_ERROR_INVALID_IMAGE;
+    {
+        size_t length = ((const uint64_t *)image)[1];
+
+        if (length >= size) return CUDA_ERROR_INVALID_IMAGE;
+        compile_image(image, length < MARKED_BYTES ? length : MARKED_BYTES);
+        return CUDA_SUCCESS;
+    }
     if (!memcmp(image, ELFMAG, SELFMAG))
     {
         REQUIRE(elf->e_shoff < size, CUDA_ERROR_INVALID_IMAGE);
@@ -85,6 +92,7 @@ static CUresult check_image(const void *image, size_t size, struct options optio
         return reject(CUDA_ERROR_INVALID_PTX, options, "Parsing error");
     if (strstr(image, "nonsense"))
         return reject(CUDA_ERROR_INVALID_PTX, options, "Not a name of any known instruction: 'nonsense'");
+    compile_image(image, strlen(image));
     return CUDA_SUCCESS;
 }
 

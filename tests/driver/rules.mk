@@ -9,3 +9,9 @@ $(foreach version,10000 11040,obj/generated/nvcuda/driver-$(version).map): obj/g
 testbin/%/libcuda.so.1: obj/generated/nvcuda/%.map $(DRIVER_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) -shared -pthread -Wl,-soname,libcuda.so.1,-Bsymbolic,--version-script=$< $(DRIVER_OBJECTS) $(LDFLAGS) $(NETTLE) -ldl -o $@
+
+# Only its presence in a process matters.
+TEST_PROGRAMS += testbin/driver/libnvidia-ptxjitcompiler.so.1
+testbin/driver/libnvidia-ptxjitcompiler.so.1:
+	@mkdir -p $(@D)
+	$(CC) -shared -x c /dev/null $(LDFLAGS) -o $@

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 from .base.errors import SetupError
 from .base.terminal import complain
-from .commands import doctor, install, listing, stats, uninstall
+from .commands import doctor, inspect, install, listing, stats, uninstall, warm
 
 COMMANDS = {
     "install": install,
@@ -19,6 +19,8 @@ COMMANDS = {
     "list": listing,
     "doctor": doctor,
     "stats": stats,
+    "inspect": inspect,
+    "warm": warm,
 }
 
 

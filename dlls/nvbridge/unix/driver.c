@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <limits.h>
+#include <link.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -42,4 +43,15 @@ NTSTATUS service_open_driver(void *args)
     catch_faults();
     capture_output();
     return STATUS_SUCCESS;
+}
+
+static int is_named(struct dl_phdr_info *library, UNUSED size_t size, void *name)
+{
+    return !!strstr(library->dlpi_name, name);
+}
+
+/* The argument is a part of its file name. */
+NTSTATUS service_has_library(void *args)
+{
+    return dl_iterate_phdr(is_named, args) ? STATUS_SUCCESS : STATUS_DLL_NOT_FOUND;
 }

@@ -50,13 +50,13 @@ static void assign(const char *variable, bool keep)
     free(name);
 }
 
-/* As the process started with it, whatever a sync has made of it since. */
 NTSTATUS service_get_variable(void *args)
 {
     struct get_variable_params *params = args;
     size_t length = strlen(params->name);
 
-    for (char **variable = initial; variable && *variable && !params->value; variable++)
+    for (char **variable = params->is_current ? environ : initial; variable && *variable && !params->value;
+         variable++)
         if (!strncmp(*variable, params->name, length) && (*variable)[length] == '=')
             params->value = *variable + length + 1;
     return STATUS_SUCCESS;

@@ -10,6 +10,9 @@
 #define FATBIN_ENTRY_SIZE 32
 #define FATBIN_ENTRY_PTX 1
 #define FATBIN_ENTRY_CUBIN 2
+#define FATBIN_FULL_ENTRY_SIZE 64
+#define FATBIN_FOR_ONE_GPU 0x100000
+#define FATBIN_FOR_A_FAMILY 0x200000
 
 #define ELF_MAGIC 0x464c457f
 #define ELF_HEADER_SIZE 64
@@ -40,10 +43,31 @@ static void extend(struct image_info *info, uint64_t offset, uint64_t length)
     if (end > info->size) info->size = end;
 }
 
-static void add_target(struct image_info *info, uint64_t architecture, uint64_t ptx_version)
+static void add_target(struct image_info *info, struct image_target target)
 {
-    if (info->target_count < MAX_IMAGE_TARGETS)
-        info->targets[info->target_count++] = (struct image_target){architecture, ptx_version};
+    for (struct image_target *known = info->targets; known < info->targets + info->target_count; known++)
+    {
+        if (known->architecture != target.architecture || known->ptx_version != target.ptx_version ||
+            known->variant != target.variant)
+            continue;
+        known->size += target.size;
+        return;
+    }
+    if (info->target_count < MAX_IMAGE_TARGETS) info->targets[info->target_count++] = target;
+}
+
+static struct image_target entry_target(struct bytes bytes, uint64_t entry)
+{
+    struct image_target target = {.architecture = field(bytes, entry + 28, 4),
+                                  .size = field(bytes, entry + 8, 8)};
+
+    if (field(bytes, entry, 2) == FATBIN_ENTRY_PTX)
+        target.ptx_version = field(bytes, entry + 26, 2) * 10 + field(bytes, entry + 24, 2);
+    if (field(bytes, entry + 4, 4) < FATBIN_FULL_ENTRY_SIZE) return target;
+    if (field(bytes, entry + 40, 8) & FATBIN_FOR_A_FAMILY) target.variant = 'f';
+    if (field(bytes, entry + 40, 8) & FATBIN_FOR_ONE_GPU) target.variant = 'a';
+    target.size = field(bytes, entry + 56, 8) ?: target.size;
+    return target;
 }
 
 static void examine_fatbin(struct bytes bytes, struct image_info *info)
@@ -56,13 +80,12 @@ static void examine_fatbin(struct bytes bytes, struct image_info *info)
     {
         uint64_t kind = field(bytes, entry, 2), header = field(bytes, entry + 4, 4),
                  payload = field(bytes, entry + 8, 8);
-        uint64_t version = field(bytes, entry + 26, 2) * 10 + field(bytes, entry + 24, 2);
 
         info->damaged = header < FATBIN_ENTRY_SIZE || payload > info->size - entry ||
                         header > info->size - entry - payload;
         if (info->damaged || payload > bytes.size) return;
         if (kind == FATBIN_ENTRY_PTX || kind == FATBIN_ENTRY_CUBIN)
-            add_target(info, field(bytes, entry + 28, 4), kind == FATBIN_ENTRY_PTX ? version : 0);
+            add_target(info, entry_target(bytes, entry));
         entry += header + payload;
     }
 }
@@ -90,7 +113,8 @@ static void examine_cubin(struct bytes bytes, struct image_info *info)
     extend(info, 0, ELF_HEADER_SIZE);
     if (info->size > bytes.size) return;
     /* Version 8 of the ABI moved the architecture up by a byte. */
-    add_target(info, (field(bytes, 8, 1) >= 8 ? flags >> 8 : flags) & 0xff, 0);
+    add_target(info,
+               (struct image_target){.architecture = (field(bytes, 8, 1) >= 8 ? flags >> 8 : flags) & 0xff});
     extend(info, field(bytes, 32, 8), field(bytes, 54, 2) * field(bytes, 56, 2));
     extend(info, sections, count * ELF_SECTION_SIZE);
     if (info->size > bytes.size) return;
@@ -139,6 +163,7 @@ static void examine_text(struct bytes text, struct image_info *info)
     unsigned int version = 0, architecture = 0;
     const uint8_t *terminator = memchr(text.data, 0, text.size);
     int64_t depth = 0;
+    char variant = 0;
 
     if (terminator) text.size = terminator - text.data;
     for (uint64_t position = 0; position < text.size;)
@@ -155,7 +180,11 @@ static void examine_text(struct bytes text, struct image_info *info)
         else if (!version)
             return; /* PTX must start with its version */
         else if (skip_word(text, &position, ".target") && skip_word(text, &position, "sm_"))
+        {
             architecture = read_number(text, &position);
+            if (field(text, position, 1) == 'a' || field(text, position, 1) == 'f')
+                variant = (char)text.data[position];
+        }
         else if (position < text.size)
         {
             uint8_t c = text.data[position++];
@@ -167,7 +196,7 @@ static void examine_text(struct bytes text, struct image_info *info)
     info->kind = IMAGE_PTX;
     info->size = text.size;
     info->truncated = depth > 0;
-    add_target(info, architecture, version);
+    add_target(info, (struct image_target){architecture, version, variant, text.size});
 }
 
 struct image_info examine_image(const void *data, size_t available)
@@ -190,4 +219,36 @@ struct image_info examine_image(const void *data, size_t available)
         examine_text(bytes, &info);
     info.truncated |= info.size > available;
     return info;
+}
+
+/* Plain PTX serves any later GPU, machine code only those of its own major version. */
+bool fits_gpu(const struct image_target *target, unsigned int gpu)
+{
+    if (target->variant == 'a') return target->architecture == gpu;
+    return target->architecture <= gpu &&
+           ((target->ptx_version && !target->variant) || target->architecture / 10 == gpu / 10);
+}
+
+bool needs_compiling(const struct image_info *info, unsigned int gpu)
+{
+    bool has_ptx = false;
+
+    for (const struct image_target *target = info->targets; target < info->targets + info->target_count;
+         target++)
+    {
+        if (!fits_gpu(target, gpu)) continue;
+        if (!target->ptx_version) return false;
+        has_ptx = true;
+    }
+    return has_ptx;
+}
+
+/* CUDA 11.0 has PTX 7.0, and the two mostly count on together. */
+unsigned int newest_ptx(int cuda_version)
+{
+    unsigned int major = cuda_version / 1000, minor = cuda_version % 1000 / 10;
+
+    if (major == 10) minor += 3;
+    if (major == 12 && minor >= 6) minor--;
+    return (major - 4) * 10 + minor;
 }

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 #define FATBIN_WRAPPER_MAGIC 0x466243b1
-#define MAX_IMAGE_TARGETS 24
+#define MAX_IMAGE_TARGETS 40
 
 enum image_kind
 {
@@ -22,6 +22,8 @@ struct image_target
 {
     unsigned int architecture;
     unsigned int ptx_version; /* 0 for machine code */
+    char variant;             /* 'a' for that GPU alone, 'f' for its family, or 0 */
+    uint64_t size;            /* unpacked */
 };
 
 struct image_info
@@ -35,3 +37,8 @@ struct image_info
 };
 
 struct image_info examine_image(const void *data, size_t available);
+bool fits_gpu(const struct image_target *target, unsigned int gpu);
+/* Whether it has PTX for that GPU, and no machine code. */
+bool needs_compiling(const struct image_info *info, unsigned int gpu);
+/* The last version that a driver of that CUDA version, as in 13000, reads. */
+unsigned int newest_ptx(int cuda_version);

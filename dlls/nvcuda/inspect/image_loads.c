@@ -5,8 +5,6 @@
 
 #include "image_loads.h"
 
-#include "nvcuda/private_tables.h"
-
 static bool has_jit_setting;
 
 bool image_loads_attach(void)
@@ -17,29 +15,12 @@ bool image_loads_attach(void)
     return saving || has_jit_setting;
 }
 
-int slot_image_argument(const struct private_slot *slot)
-{
-    if (!IS_TABLE(slot->table, TABLE_RUNTIME)) return -1;
-    if (slot->index == RUNTIME_LOAD_WRAPPED || slot->index == RUNTIME_LOAD_WRAPPED_WITH_OPTIONS) return 1;
-    return slot->index == RUNTIME_LOAD_FATBIN ? 0 : -1;
-}
-
 bool handles_image(const struct call *call)
 {
     if (call->id == call_private_slot) return slot_image_argument(slot_call(call)->slot) >= 0;
     return function_of(call)->roles &
            (ROLE_BIT(ARG_NEW_MODULE) | ROLE_BIT(ARG_NEW_LIBRARY) | ROLE_BIT(ARG_ENDED_LIBRARY) |
             ROLE_BIT(ARG_NEW_LINK) | ROLE_BIT(ARG_LINK));
-}
-
-static struct image find_image(const struct call *call)
-{
-    const struct private_slot_params *slot = slot_call(call);
-    const char *path = (const char *)get_argument(call, ARG_PATH);
-
-    if (slot) return image_in_memory((void *)slot->args[slot_image_argument(slot->slot)], 0);
-    if (path) return image_in_file(path);
-    return image_in_memory((void *)get_argument(call, ARG_IMAGE), get_argument(call, ARG_SIZE));
 }
 
 static CUresult load_with_options(const struct call *call, struct image *image, struct jit_options *jit)
@@ -102,7 +83,7 @@ CUresult watch_image_call(struct call *call)
         return forward(call);
     }
 
-    image = find_image(call);
+    image = image_at(place_of_image(call));
     is_new = save_image(&image, ""); /* before the load, which may crash */
     result = is_link_input ? watch_link_call(call, &image) : load(call, &image, &jit);
     begin_calls_of_aid();

@@ -17,17 +17,29 @@ struct image
     void *owned;
 };
 
+/* Where a call says that its image is: in a file, or else in memory. */
+struct image_place
+{
+    const char *ansi_path;
+    const void *data;
+    size_t size;
+};
+
+struct image_place place_of_image(const struct call *call);
+struct image image_at(struct image_place place);
 /* A size of 0 stands for "up to the end of its mapping". */
 struct image image_in_memory(const void *data, size_t size);
-struct image image_in_file(const char *ansi_path);
 /* The image with a terminator behind it, as the loaders need for PTX; NULL if it is cut short. */
 const void *loadable_image(struct image *image);
 
 /* image_report.c */
 bool gpu_architecture(unsigned int *architecture);
-bool fits_gpu(const struct image_target *target, unsigned int gpu);
 void report_bad_image(const struct call *call, struct image *image, bool has_jit_log);
 void report_jit_log(const char *log, size_t size);
+
+/* compile_notice.c */
+/* The image is in that file, or at that address. */
+void report_long_compiling(const WCHAR *file, const void *address, unsigned int seconds, bool is_linked);
 
 /* jit_options.c */
 /* The program's options, followed by ours. */

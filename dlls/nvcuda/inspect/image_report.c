@@ -20,22 +20,6 @@ bool gpu_architecture(unsigned int *architecture)
     return true;
 }
 
-/* PTX serves any later GPU, machine code only those of its own major version. */
-bool fits_gpu(const struct image_target *target, unsigned int gpu)
-{
-    return target->architecture <= gpu && (target->ptx_version || target->architecture / 10 == gpu / 10);
-}
-
-/* CUDA 11.0 has PTX 7.0, and the two mostly count on together. */
-static unsigned int newest_ptx(int cuda_version)
-{
-    unsigned int major = cuda_version / 1000, minor = cuda_version % 1000 / 10;
-
-    if (major == 10) minor += 3;
-    if (major == 12 && minor >= 6) minor--;
-    return (major - 4) * 10 + minor;
-}
-
 static void add_contents(struct line *line, const struct image_info *info)
 {
     static const char *const kinds[] = {"of unknown kind: not PTX, a cubin or a fatbin", "PTX", "a cubin",
@@ -47,6 +31,7 @@ static void add_contents(struct line *line, const struct image_info *info)
         const struct image_target *target = &info->targets[i];
 
         line_add(line, "%s sm_%u", i ? "," : " for", target->architecture);
+        if (target->variant) line_add(line, "%c", target->variant);
         if (target->ptx_version)
             line_add(line, " (PTX %u.%u)", target->ptx_version / 10, target->ptx_version % 10);
     }

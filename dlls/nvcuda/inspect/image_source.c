@@ -6,6 +6,8 @@
 
 #include "image_loads.h"
 
+#include "nvcuda/private_tables.h"
+
 /* What NVIDIA's compilers put in front of a fatbin. */
 struct fatbin_wrapper
 {
@@ -37,7 +39,7 @@ struct image image_in_memory(const void *data, size_t size)
     return image;
 }
 
-struct image image_in_file(const char *ansi_path)
+static struct image image_in_file(const char *ansi_path)
 {
     FILE *file = IsBadStringPtrA(ansi_path, ~(UINT_PTR)0) ? NULL : fopen(ansi_path, "rb");
     struct image image = {0};
@@ -53,6 +55,27 @@ struct image image_in_file(const char *ansi_path)
     }
     fclose(file);
     return image;
+}
+
+int slot_image_argument(const struct private_slot *slot)
+{
+    if (!IS_TABLE(slot->table, TABLE_RUNTIME)) return -1;
+    if (slot->index == RUNTIME_LOAD_WRAPPED || slot->index == RUNTIME_LOAD_WRAPPED_WITH_OPTIONS) return 1;
+    return slot->index == RUNTIME_LOAD_FATBIN ? 0 : -1;
+}
+
+struct image_place place_of_image(const struct call *call)
+{
+    const struct private_slot_params *slot = slot_call(call);
+
+    if (slot) return (struct image_place){.data = (void *)slot->args[slot_image_argument(slot->slot)]};
+    return (struct image_place){(char *)get_argument(call, ARG_PATH), (void *)get_argument(call, ARG_IMAGE),
+                                get_argument(call, ARG_SIZE)};
+}
+
+struct image image_at(struct image_place place)
+{
+    return place.ansi_path ? image_in_file(place.ansi_path) : image_in_memory(place.data, place.size);
 }
 
 const void *loadable_image(struct image *image)

@@ -15,6 +15,8 @@ bool is_in_call_of_aid(void);
 
 /* image_source.c */
 size_t readable_bytes(const void *data);
+/* Which argument of a private slot is an image; -1 if none. */
+int slot_image_argument(const struct private_slot *slot);
 
 /* allocations.c */
 enum block_kind
@@ -56,8 +58,6 @@ void explain_pointers(const struct call *call);
 /* image_loads.c */
 /* Whether a setting asks for it. */
 bool image_loads_attach(void);
-/* Which argument of a private slot is an image; -1 if none. */
-int slot_image_argument(const struct private_slot *slot);
 bool handles_image(const struct call *call);
 CUresult watch_image_call(struct call *call);
 

@@ -76,17 +76,9 @@ bool save_image(const struct image *image, const char *label)
 
 static bool needs_jit(const struct image_info *info)
 {
-    bool has_ptx = false;
     unsigned int gpu;
 
-    if (!gpu_architecture(&gpu)) return false;
-    for (const struct image_target *target = info->targets; target < info->targets + info->target_count;
-         target++)
-    {
-        if (!target->ptx_version && fits_gpu(target, gpu)) return false;
-        has_ptx |= target->ptx_version;
-    }
-    return has_ptx;
+    return gpu_architecture(&gpu) && needs_compiling(info, gpu);
 }
 
 static void report_no_cubin(const struct image *image, CUresult result, char *log)

@@ -19,6 +19,11 @@ static CUresult visit_module_functions(struct private_slot_params *params)
     return result ? result : forward(&params->call);
 }
 
+static CUresult load_image(struct private_slot_params *params)
+{
+    return time_compiling(&params->call);
+}
+
 static CUresult wrap_handshake(struct private_slot_params *params)
 {
     return answer_handshake(params, get_export_table);
@@ -61,6 +66,7 @@ static void *adjust_slot(struct private_slot *slot)
     if (IS_SLOT(slot, TABLE_HANDSHAKE, HANDSHAKE_ANSWER)) slot->wrapper = wrap_handshake;
     if (IS_SLOT(slot, TABLE_LOG, LOG_MESSAGE)) slot->wrapper = log_message;
     slot->returns_status = slot_image_argument(slot) >= 0;
+    if (slot->returns_status) slot->wrapper = load_image;
     if (!IS_SLOT(slot, TABLE_CONTEXT_STORAGE, STORAGE_GET)) return NULL;
     storage_read_slot = *slot;
     storage_read_slot.arg_count = 3;

@@ -22,6 +22,11 @@ LAUNCHERS = {
 
 
 def add_prefix_options(parser: argparse.ArgumentParser, *, or_wine_build: bool = False) -> None:
+    add_place_options(parser, or_wine_build=or_wine_build)
+    parser.add_argument("--wine", metavar="PATH", type=not_empty, help="the prefix's own Wine")
+
+
+def add_place_options(parser: argparse.ArgumentParser, *, or_wine_build: bool = False) -> None:
     place = parser.add_mutually_exclusive_group()
     options = [
         ("--prefix", "DIR", "a Wine prefix (default: $WINEPREFIX, then ~/.wine)"),
@@ -34,7 +39,6 @@ def add_prefix_options(parser: argparse.ArgumentParser, *, or_wine_build: bool =
         options.append(("--wine-build", "PATH", "a whole Wine build: its folder or its wine program"))
     for option, metavar, text in options:
         place.add_argument(option, metavar=metavar, type=not_empty, help=text)
-    parser.add_argument("--wine", metavar="PATH", type=not_empty, help="the prefix's own Wine")
 
 
 def not_empty(value: str) -> str:

@@ -36,7 +36,7 @@ class OverridesKey:
         if not numbers:
             return None
         value = self._lines[numbers[-1]].partition("=")[2].strip()
-        quoted = re.match(r'"((?:[^"\\]|\\.)*)"', value)
+        quoted = re.match(r'(?:str\(2\):)?"((?:[^"\\]|\\.)*)"', value)
         if not quoted:
             raise SetupError(f"the {dll} override is not a plain string ({value}); remove it in winecfg")
         return re.sub(r"\\(x[0-9a-fA-F]{1,4}|[0-7]{1,3}|.)", _unescape, quoted[1])

@@ -1,0 +1,115 @@
+"""Compile a program's PTX beforehand on all cores, into the driver's cache, so that it starts at once."""
+
+from __future__ import annotations
+
+import argparse
+import time
+from collections.abc import Iterator
+
+from ..base.errors import SetupError
+from ..base.terminal import complain, printable
+from ..inspection.machine import Machine, ask_driver
+from ..inspection.report import amount, counted, size
+from ..inspection.surroundings import Surroundings
+from ..inspection.survey import Survey
+from ..inspection.verdict import CACHE_PER_BYTE, Job, verdicts
+from ..warming.cache import Cache, open_cache
+from ..warming.limits import find_limits
+from ..warming.pool import Pool
+from ..warming.progress import Progress
+from . import program_files
+
+# The driver evicts before it reaches its limit.
+NEARLY_FULL = 0.9
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError("it must be a whole number above 0")
+    return int(text)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    program_files.add_arguments(parser)
+    parser.add_argument(
+        "--jobs", metavar="N", type=positive, help="images at once (default: one for each CPU of the job)"
+    )
+    parser.add_argument(
+        "--time-limit", metavar="SECONDS", type=positive, default=3600, help="for one image (default: 3600)"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    began = time.monotonic()
+    survey = program_files.survey(args)
+    if not survey.files:
+        if not survey.unreadable:
+            print(program_files.NOTHING_FOUND)
+        return 1 if survey.unreadable else 0
+    machine = ask_driver(survey.surroundings.environment)
+    if machine.problem:
+        raise SetupError(f"compiling needs the GPU that the program will use, but {machine.problem}")
+    if not (jobs := list(_jobs(survey, machine))):
+        print("Nothing needs compiling.")
+        return 1 if survey.unreadable else 0
+
+    cache = open_cache(survey.surroundings, machine.version)
+    limits = find_limits()
+    limits = limits._replace(cpus=min(args.jobs or limits.cpus, len(jobs)))
+    ptx_bytes = sum(job.ptx_bytes for job in jobs)
+    print(printable(f"For {', '.join(map(str, machine.gpus))}: {amount(len(jobs), ptx_bytes)}."))
+    print(printable(f"Compiling {limits.cpus} at a time into {cache.folder}."), flush=True)
+    _warn_of_cache(cache, survey.surroundings, ptx_bytes * CACHE_PER_BYTE)
+    progress = Progress(len(jobs))
+
+    def name_failure(job: Job, cause: str) -> None:
+        progress.clear()
+        complain(f"{job}{f', for {job.gpu.name},' if machine.gpus[1:] else ''} failed: {cause}")
+
+    pool = Pool(survey.surroundings.environment, limits, args.time_limit, name_failure)
+    try:
+        pool.run(jobs, progress.show)
+    finally:
+        progress.clear()
+    times = [seconds for _, seconds in pool.compiled]
+    print(
+        f"{len(times)} of {counted(len(jobs), 'image')} ready after {time.monotonic() - began:.1f} s; the slowest "
+        f"took {max(times, default=0):.1f} s, and all together {sum(times):.1f} s."
+    )
+    is_kept = not times or _check_cache(cache, ptx_bytes * CACHE_PER_BYTE)
+    return 0 if is_kept and not pool.failed and not survey.unreadable else 1
+
+
+def _jobs(survey: Survey, machine: Machine) -> Iterator[Job]:
+    """A file that lacks a library is compiled all the same: the program may find it where we do not."""
+    for contents in survey.files:
+        for verdict in verdicts(contents, survey, machine):
+            if verdict.reasons:
+                complain(f"{contents.path} may not run: {'; '.join(verdict.reasons)}")
+            yield from verdict.jobs
+
+
+def _warn_of_cache(cache: Cache, surroundings: Surroundings, needed: float) -> None:
+    if needed > cache.limit:
+        complain(
+            f"the result, about {size(needed)}, will not fit the cache's {size(cache.limit)}. {cache.advice(needed)}"
+        )
+    if "/.var/app/" in str(surroundings.prefix.path) and "CUDA_CACHE_PATH" not in surroundings.environment:
+        complain(
+            "a Flatpak may not see this cache. Set CUDA_CACHE_PATH to a folder in the prefix, "
+            "for warm and in the launcher."
+        )
+
+
+def _check_cache(cache: Cache, needed: float) -> bool:
+    """Whether it can be trusted to hold the results."""
+    used = cache.used()
+    print(f"The cache holds {size(used)} of {size(cache.limit)}.", flush=True)
+    if needed > cache.limit or used > NEARLY_FULL * cache.limit:
+        complain(
+            f"the cache is too small, so the driver may have dropped images. {cache.advice(max(needed, used))} Then warm again."
+        )
+        return False
+    if not used:
+        complain(f"the driver kept nothing in {cache.folder}; see whether its disk is full")
+    return bool(used)

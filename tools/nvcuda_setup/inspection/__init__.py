@@ -1,0 +1,1 @@
+"""What a program's files hold of CUDA, and whether that runs here."""

@@ -1,0 +1,164 @@
+"""Reads what one file holds of CUDA. It runs none of it, and keeps only a piece in memory at a time."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO
+
+from ..base import pe
+from ..base.errors import SetupError
+from . import libraries
+from .images import FATBIN_START, Image, Target, examine, newest_ptx
+
+PIECE = 1 << 20
+MAX_IMAGES = 100_000
+MAX_SECTIONS = 96  # as Windows once allowed
+MAX_PTX_FILE = 256 << 20
+PROGRAM_SUFFIXES = {".exe", ".dll", ".pyd"}
+IMAGE_SUFFIXES = {".fatbin", ".cubin", ".ptx"}
+# nvcc puts there the images that the runtime loads as modules.
+MODULE_SECTION = b".nv_fatb"
+LONGEST_NAME = 100
+CUDA_OF_OLD_PTX = {
+    32: "5.5",
+    40: "6.0",
+    41: "6.5",
+    42: "7.0",
+    43: "7.5",
+    50: "8.0",
+    60: "9.0",
+    61: "9.1",
+    62: "9.2",
+}
+CUDA_VERSIONS = [
+    10000,
+    10010,
+    10020,
+    *range(11000, 11090, 10),
+    *range(12000, 12100, 10),
+    *range(13000, 13100, 10),
+]
+
+
+@dataclass
+class Contents:
+    path: Path
+    is_64_bit: bool = True
+    modules: list[Image] = field(default_factory=list)
+    # Pieces that a library chooses from or links as it runs: how many there are with each set of targets.
+    pieces: Counter[tuple[Target, ...]] = field(default_factory=Counter)
+    # All the DLLs that it imports, and those of NVIDIA's that it only names, and so may load later.
+    imports: list[str] = field(default_factory=list)
+    named: list[str] = field(default_factory=list)
+
+    @property
+    def needs(self) -> list[str]:
+        return list(filter(libraries.is_nvidias, self.imports))
+
+    @property
+    def has_cuda(self) -> bool:
+        names = {name.lower() for name in [*self.needs, *self.named]}
+        return bool(self.modules or self.pieces or names - {"nvapi.dll", "nvapi64.dll"})
+
+    @property
+    def targets(self) -> list[Target]:
+        lists = [*(image.targets for image in self.modules), *self.pieces]
+        return sorted({target._replace(size=0) for targets in lists for target in targets})
+
+    @property
+    def cuda_version(self) -> str | None:
+        """nvcc writes the newest PTX that it knows. A file may name several runtimes, and use one."""
+        ptx = max((target.ptx_version for image in self.modules for target in image.targets), default=0)
+        if version := next((version for version in CUDA_VERSIONS if newest_ptx(version) == ptx), None):
+            return f"{version // 1000}.{version % 1000 // 10}"
+        is_shim = libraries.HYBRID in self.named
+        names = [self.path.name, *self.needs, *([libraries.HYBRID] if is_shim else [])]
+        return CUDA_OF_OLD_PTX.get(ptx) or next(filter(None, map(libraries.runtime_version, names)), None)
+
+
+def read_contents(path: Path) -> Contents | None:
+    """None unless it is a Windows program or an image. Raises SetupError if it is a damaged one."""
+    with path.open("rb") as file:
+        if path.suffix.lower() in IMAGE_SUFFIXES:
+            return _read_image_file(path, file)
+        if header := pe.read_header(path):
+            return _read_program(path, file, header)
+        if path.suffix.lower() in PROGRAM_SUFFIXES:
+            raise SetupError("it is damaged, or no Windows program: it has no PE header")
+    return None
+
+
+def _read_image_file(path: Path, file: BinaryIO) -> Contents | None:
+    size = os.fstat(file.fileno()).st_size
+    if path.suffix.lower() == ".ptx" and size > MAX_PTX_FILE:
+        raise SetupError(f"it is too large for PTX, at more than {MAX_PTX_FILE >> 20} MiB")
+    if not (image := examine(file, 0, size)):
+        return None  # Pro Tools' sessions, for one, end in .ptx too
+    if not image.is_whole:
+        raise SetupError("its image is damaged or cut short")
+    return Contents(path, modules=[image._replace(size=size)])
+
+
+def _read_program(path: Path, file: BinaryIO, header: pe.Header) -> Contents:
+    if not header.is_whole:
+        raise SetupError("it is cut short: its headers describe more than it holds")
+    if (
+        len(header.sections) > MAX_SECTIONS
+        or sum(part.size for part in header.sections) > path.stat().st_size
+    ):
+        raise SetupError("it is damaged: its sections are too many, or overlap")
+    contents = Contents(path, pe.runs_as_64_bit(file, header), imports=pe.imports(file, header))
+    has_modules = any(section.name == MODULE_SECTION for section in header.sections)
+    names: set[str] = set()
+    count = 0
+    for section in header.sections:
+        # A .NET assembly keeps all in its one section of code.
+        if section.flags & pe.SECTION_CODE and not pe.is_managed(header):
+            continue
+        for image in _images_in(file, section, names):
+            if (count := count + 1) > MAX_IMAGES:
+                raise SetupError(f"it is damaged: it seems to hold more than {MAX_IMAGES:,} images")
+            if section.name == MODULE_SECTION and not image.is_whole:
+                raise SetupError(f"its image at offset {image.offset:#x} is damaged")
+            if not image.is_whole or not image.targets:
+                continue
+            if section.name == MODULE_SECTION or not has_modules:
+                contents.modules.append(image)
+            else:
+                contents.pieces[tuple(target._replace(size=0) for target in image.targets)] += 1
+    contents.named = sorted(names - {name.lower() for name in [path.name, *contents.imports]})
+    return contents
+
+
+def _images_in(file: BinaryIO, section: pe.Section, names: set[str]) -> Iterator[Image]:
+    """Adds to the names those of NVIDIA's DLLs that stand between the images."""
+    position, end = section.offset, section.offset + section.size
+    length = LONGEST_NAME * 2
+    while position < end:
+        piece = os.pread(file.fileno(), min(length + 2 * LONGEST_NAME, end - position), position)
+        found = piece.find(FATBIN_START)
+        names.update(_names_in(piece if found < 0 else piece[:found]))
+        if found >= 0 and (image := examine(file, position + found, end)):
+            yield image
+            position += found + (image.size if image.is_whole else len(FATBIN_START))
+            length = LONGEST_NAME * 2  # the next one mostly follows at once
+        else:
+            position, length = position + length, min(4 * length, PIECE)
+
+
+def _names_in(piece: bytes) -> Iterator[str]:
+    lowered = piece.lower()
+    for ending in re.finditer(rb"\.(?:dll|\0d\0l\0l)", lowered):
+        before = lowered[max(0, ending.start() - LONGEST_NAME) : ending.start()]
+        stem = before[::-1][1::2] if b"\0" in ending[0] else before[::-1]
+        name = re.split(rb"[^\w.-]", stem, maxsplit=1)[0][::-1].decode() + ".dll"
+        if libraries.is_nvidias(name):
+            yield name
+    # P/Invoke needs no ending.
+    if b"\0nvcuda\0" in piece:
+        yield "nvcuda.dll"

@@ -1,0 +1,105 @@
+"""The process that talks to the driver, which may crash or stall. It imports nothing of ours.
+
+Its first line of output describes the driver. Then it answers each line of input, which names an image to
+compile. All lines are JSON.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import json
+import os
+import signal
+import sys
+from typing import Any
+
+PR_SET_PDEATHSIG = 1
+CAPABILITY_MAJOR, CAPABILITY_MINOR = 75, 76
+# This one is known to compile a library at once, with no context. A context costs a second, and GPU memory.
+COMPILES_WITHOUT_CONTEXT = 13000
+
+
+class DriverError(Exception):
+    pass
+
+
+class Driver:
+    def __init__(self) -> None:
+        self._library = ctypes.CDLL("libcuda.so.1")
+        self._context = ctypes.c_void_p()
+        self.version = self._number("cuDriverGetVersion")
+        self._call("cuInit", 0)
+
+    def _call(self, function: str, *arguments: object) -> None:
+        if result := getattr(self._library, function)(*arguments):
+            name = ctypes.c_char_p()
+            self._library.cuGetErrorName(result, ctypes.byref(name))
+            raise DriverError(f"{function} gives {name.value.decode() if name.value else result}")
+
+    def _number(self, function: str, *arguments: int) -> int:
+        number = ctypes.c_int()
+        self._call(function, ctypes.byref(number), *arguments)
+        return number.value
+
+    def _gpu(self, device: int) -> tuple[str, int]:
+        name = ctypes.create_string_buffer(256)
+        self._call("cuDeviceGetName", name, len(name), device)
+        major, minor = (
+            self._number("cuDeviceGetAttribute", part, device)
+            for part in (CAPABILITY_MAJOR, CAPABILITY_MINOR)
+        )
+        return name.value.decode(errors="replace"), 10 * major + minor
+
+    def gpus(self) -> list[tuple[str, int]]:
+        return [self._gpu(device) for device in range(self._number("cuDeviceGetCount"))]
+
+    def prepare(self) -> None:
+        if self.version < COMPILES_WITHOUT_CONTEXT and not self._context:
+            self._call("cuDevicePrimaryCtxRetain", ctypes.byref(self._context), 0)
+            self._call("cuCtxSetCurrent", self._context)
+
+    def compile(self, image: bytes) -> None:
+        """With no options, since they are part of the cache's key."""
+        handle = ctypes.c_void_p()
+        if self._context:
+            self._call("cuModuleLoadData", ctypes.byref(handle), image)
+            self._call("cuModuleUnload", handle)
+        else:
+            self._call("cuLibraryLoadData", ctypes.byref(handle), image, None, None, 0, None, None, 0)
+            self._call("cuLibraryUnload", handle)
+
+
+def answer(driver: Driver, path: str, offset: int, size: int) -> dict[str, Any]:
+    try:
+        driver.prepare()
+    except DriverError as error:
+        return {"error": str(error), "lacks_context": True}
+    try:
+        with open(path, "rb") as file:
+            file.seek(offset)
+            image = file.read(size)
+        if len(image) < size:
+            return {"error": "its file has changed"}
+        driver.compile(image)
+    except (DriverError, OSError) as error:
+        return {"error": str(error)}
+    return {}
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+    replies = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(2, 1)
+    try:
+        driver = Driver()
+        print(json.dumps({"version": driver.version, "gpus": driver.gpus()}), file=replies)
+    except (DriverError, OSError, AttributeError) as error:
+        print(json.dumps({"error": str(error)}), file=replies)
+        return
+    for line in sys.stdin:
+        print(json.dumps(answer(driver, *json.loads(line))), file=replies)
+
+
+if __name__ == "__main__":
+    main()

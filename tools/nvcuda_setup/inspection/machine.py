@@ -1,0 +1,53 @@
+"""This machine's driver and GPUs."""
+
+from __future__ import annotations
+
+import json
+import subprocess
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+DRIVER_PROCESS = [sys.executable, "-I", "-S", str(Path(__file__).with_name("driver_script.py"))]
+PATIENCE_SECONDS = 120
+
+
+class Gpu(NamedTuple):
+    name: str
+    architecture: int
+    # The value of CUDA_VISIBLE_DEVICES that leaves only this one.
+    selector: str
+
+    def __str__(self) -> str:
+        return f"{self.name} (sm_{self.architecture})"
+
+
+class Machine(NamedTuple):
+    version: int = 0
+    # One of each kind.
+    gpus: tuple[Gpu, ...] = ()
+    # Why there are none.
+    problem: str | None = None
+
+    @property
+    def cuda_version(self) -> str:
+        return f"{self.version // 1000}.{self.version % 1000 // 10}"
+
+
+def ask_driver(environment: Mapping[str, str]) -> Machine:
+    try:
+        run = subprocess.run(
+            DRIVER_PROCESS, env=environment, input=b"", capture_output=True, timeout=PATIENCE_SECONDS
+        )
+    except subprocess.TimeoutExpired:
+        return Machine(problem="the driver hangs")
+    reply = json.loads(run.stdout or '{"error": "the driver crashes"}')
+    if "error" in reply:
+        return Machine(problem=reply["error"])
+    visible = environment.get("CUDA_VISIBLE_DEVICES")
+    selectors = visible.split(",") if visible else map(str, range(len(reply["gpus"])))
+    kinds: dict[tuple[str, int], Gpu] = {}
+    for (name, architecture), selector in zip(reply["gpus"], selectors):
+        kinds.setdefault((name, architecture), Gpu(name, architecture, selector))
+    return Machine(reply["version"], tuple(kinds.values()))

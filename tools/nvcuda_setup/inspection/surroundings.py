@@ -1,0 +1,69 @@
+"""The variables and folders that a program will have when it starts."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..base.errors import SetupError
+from ..base.files import read_text
+from ..wine.paths import unix_path
+from ..wine.prefix import Prefix
+from ..wine.reg_text import OverridesKey
+
+# Wine applies these over the Unix environment, in this order.
+REGISTRY_VARIABLES = {
+    "system.reg": r"System\\CurrentControlSet\\Control\\Session Manager\\Environment",
+    "user.reg": "Environment",
+}
+DRIVER_VARIABLES = (
+    "CUDA_CACHE_PATH",
+    "CUDA_CACHE_MAXSIZE",
+    "CUDA_CACHE_DISABLE",
+    "CUDA_VISIBLE_DEVICES",
+    "CUDA_FORCE_PTX_JIT",
+)
+TOOLKITS = "Program Files/NVIDIA GPU Computing Toolkit/CUDA/*/bin"
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    prefix: Prefix
+    # As nvcuda.dll hands it to the driver.
+    environment: dict[str, str]
+    # Where Windows looks for a DLL that is not beside the program.
+    search_path: list[Path]
+
+    def is_on(self, variable: str) -> bool:
+        return self.environment.get(variable, "").strip() == "1"
+
+
+def surroundings_of(prefix: Prefix) -> Surroundings:
+    """The prefix need not exist."""
+    environment = prefix.launch.applied_to(os.environ)
+    keys = [
+        OverridesKey(read_text(prefix.path / name), key)
+        for name, key in REGISTRY_VARIABLES.items()
+        if os.access(prefix.path / name, os.R_OK)
+    ]
+    for name in [name for name in environment if name.upper().startswith("CUDA_")]:
+        environment[name.upper()] = environment.pop(name).partition("\r")[0]
+    for key in keys:
+        environment.update({name: value for name in DRIVER_VARIABLES if (value := key.get(name))})
+    if cache := environment.get("CUDA_CACHE_PATH"):
+        # The DLL passes a Unix path on as it is.
+        environment["CUDA_CACHE_PATH"] = cache if cache[0] == "/" else str(unix_path(cache, prefix.path))
+
+    folders = [
+        prefix.system32,
+        *sorted(prefix.drive_c.glob(TOOLKITS)),
+        *prefix.drive_c.glob(f"{TOOLKITS}/x64"),
+    ]
+    for listed in [environment.get("WINEPATH"), *(key.get("PATH") for key in keys)]:
+        for folder in filter(None, (listed or "").split(";")):
+            try:
+                folders.append(unix_path(folder, prefix.path))
+            except (SetupError, OSError):
+                continue  # Windows, too, passes over such an entry
+    return Surroundings(prefix, environment, [folder for folder in folders if os.path.isdir(folder)])

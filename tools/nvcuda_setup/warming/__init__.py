@@ -1,0 +1,1 @@
+"""Fills the driver's JIT cache on all cores."""
