@@ -42,8 +42,7 @@ check-integration: test-programs
 	$(PYTEST) $(srcdir)/tests/integration
 
 check-graphics: test-programs
-	$(RUN_TEST_MODULE) graphics.run $(ON_TEST_DRIVER) \
-	    $(addprefix --shim ,$(wildcard $(DEPS)/headers/nvidia/cu13/bin/x86_64/cudart64_13.dll))
+	$(RUN_TEST_MODULE) graphics.run $(ON_TEST_DRIVER) --deps $(DEPS) $(GRAPHICS_OPTIONS)
 
 check-gpu: test-programs
 	WINE="$(WINE)" PYTHON=$(PYTHON) $(srcdir)/tests/check-gpu .

@@ -1,4 +1,4 @@
-/* LUIDs and Direct3D devices, through nvcuda.dll. Its devices and errors have the runtime's numbers. */
+/* LUIDs and Direct3D objects, through nvcuda.dll. Its devices and errors have the runtime's numbers. */
 
 #define COBJMACROS
 #include "pe_calls.h"
@@ -58,6 +58,15 @@ cudaError_t list_direct3d_devices(struct call *call)
         cuD3D11GetDevices((unsigned int *)get_argument(call, ARG_COUNT),
                           (int *)get_argument(call, ARG_DEVICE_OUT), get_argument(call, ARG_SIZE),
                           (void *)get_argument(call, ARG_DIRECT3D), get_argument(call, ARG_KIND)));
+}
+
+/* Freeing nothing makes the runtime's context current. */
+cudaError_t register_resource(struct call *call)
+{
+    return driver_cudaFree(NULL)
+               ?: FROM_NVCUDA(cuGraphicsD3D11RegisterResource((void *)get_argument(call, ARG_RESOURCE_OUT),
+                                                              (void *)get_argument(call, ARG_DIRECT3D),
+                                                              get_argument(call, ARG_FLAGS)));
 }
 
 static void *volatile *slot_for(const struct call *call, int device)

@@ -92,4 +92,4 @@ class Twins:
 
 
 def add_deps_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--deps", type=full_path, required=True, help="holds the fetched libraries")
+    parser.add_argument("--deps", type=full_path, default="deps", help="holds the downloads (default: deps)")

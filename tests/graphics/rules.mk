@@ -2,4 +2,4 @@ TEST_PROGRAMS += testbin/graphics.exe
 
 testbin/graphics.exe: $(patsubst $(srcdir)/%.c,obj/windows/%.o,$(wildcard $(srcdir)/tests/graphics/*.c)) \
     $(addprefix obj/windows/,$(TEST_SUPPORT)) obj/pe/libnvcuda.a
-	$(LINK_WINDOWS_TEST) -ld3d9 -ld3d10 -ld3d11 -lopengl32 -lgdi32
+	$(LINK_WINDOWS_TEST) -ld3d9 -ld3d10 -ld3d11 -ldxgi -lopengl32 -lgdi32

@@ -67,8 +67,7 @@ void test_runtime_buffer(unsigned int buffer)
     CHECK(CUDART("cudaGraphicsResourceGetMappedPointer", &address, &size, resource));
     CHECK(CUDART("cudaMemset", address, 0x5a, size));
     CHECK(CUDART("cudaGraphicsUnmapResources", (void *)1, &resource, NULL));
-    ((PFNGLGETBUFFERSUBDATAPROC)(void *)wglGetProcAddress("glGetBufferSubData"))(GL_ARRAY_BUFFER, size - 1, 1,
-                                                                                 &last);
+    GL(PFNGLGETBUFFERSUBDATAPROC, glGetBufferSubData)(GL_ARRAY_BUFFER, size - 1, 1, &last);
     ok(last == 0x5a, "OpenGL reads %#x\n", last);
     CHECK(CUDART("cudaGraphicsUnregisterResource", resource));
 }

@@ -177,7 +177,7 @@ START_TEST(refused)
     CUgraphicsResource resource;
     CUexternalMemory memory;
 
-    SHOW(cuGraphicsD3D11RegisterResource(&resource, NULL, 0));
+    SHOW(cuGraphicsD3D9RegisterResource(&resource, NULL, 0));
     SHOW(cuImportExternalMemory(
         &memory, &(CUDA_EXTERNAL_MEMORY_HANDLE_DESC){.type = CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_HEAP}));
 }

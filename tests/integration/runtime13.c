@@ -120,7 +120,7 @@ START_TEST(own_errors)
     load_shim();
     CHECK(CUDART(cudaFree)(NULL));
     CUDART(cudaSetDevice)(-1);
-    printf("refusal = %d\n", CUDART(cudaGraphicsD3D11RegisterResource)(&resource, NULL, 0));
+    printf("refusal = %d\n", CUDART(cudaGraphicsD3D9RegisterResource)(&resource, NULL, 0));
     ok(!resource, "the output was not cleared\n");
     printf("peek = %d\n", CUDART(cudaPeekAtLastError)());
     join_thread(start_thread(show_last_error, "on another thread"));

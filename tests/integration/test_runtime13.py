@@ -70,7 +70,7 @@ def test_our_errors_are_last_errors_like_the_runtimes_own(run):
         "the runtime's is later": INVALID_DEVICE,
     }
     refusal, unknown = done.log
-    assert "cudaGraphicsD3D11RegisterResource is not supported" in refusal and "number 1000" in unknown
+    assert "cudaGraphicsD3D9RegisterResource is not supported" in refusal and "number 1000" in unknown
 
 
 def test_addresses_and_the_luid_are_ours(run):

@@ -115,7 +115,7 @@ def test_each_refusal_names_what_was_asked_for(probe):
     run = probe("refused")
     assert set(run.shown.values()) == {"801"}
     resource, memory = run.log
-    assert "cuGraphicsD3D11RegisterResource" in resource and "Direct3D resources" in resource
+    assert "cuGraphicsD3D9RegisterResource" in resource and "Direct3D resources" in resource
     assert "CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_HEAP" in memory
 
 

@@ -8,8 +8,9 @@ import sys
 from collections.abc import Iterator
 from functools import partial
 
+from apps.twins import add_deps_option
 from harness.report import Outcome
-from harness.runner import Case, Hosts, full_path, positive, run_suite, suite_options
+from harness.runner import Case, Hosts, positive, run_suite, suite_options
 
 from .inputs import inputs_of
 from .recipes import Recipe, all_recipes
@@ -36,8 +37,6 @@ def list_cases(args: argparse.Namespace, hosts: Hosts) -> Iterator[Case]:
 
 if __name__ == "__main__":
     parser = suite_options(__doc__, jobs=max(1, (os.cpu_count() or 1) // 2))
-    parser.add_argument(
-        "--deps", type=full_path, default="deps", help="where the programs are (default: deps)"
-    )
+    add_deps_option(parser)
     parser.add_argument("--rounds", type=positive, default=3, help="of a timed program (default: 3)")
     sys.exit(run_suite(parser, list_cases))

@@ -5,6 +5,8 @@
 
 #include <initguid.h>
 
+/* Every interface id that the DLL uses is defined here. */
+#include <d3d11.h>
 #include <d3d9.h>
 #include <dxgi.h>
 

@@ -232,7 +232,7 @@ static void test_refusals(void)
                cuImportExternalSemaphore(&semaphore, &(CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC){.type = type}));
         ok(!semaphore, "type %d left its output\n", type);
     }
-    EXPECT(CUDA_ERROR_NOT_SUPPORTED, cuGraphicsD3D11RegisterResource(&resource, (void *)1, 0));
+    EXPECT(CUDA_ERROR_NOT_SUPPORTED, cuGraphicsD3D9RegisterResource(&resource, (void *)1, 0));
     ok(!resource, "the output was left as it was\n");
 }
 #endif

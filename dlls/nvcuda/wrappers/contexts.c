@@ -2,6 +2,7 @@
 
 #include "wrappers.h"
 
+#include "direct3d/resources.h"
 #include "inspect/inspect.h"
 
 static bool driver_knows_address(uint64_t address)
@@ -20,6 +21,7 @@ CUresult end_context(struct call *call)
     unsigned int flags;
     int active;
 
+    drop_resources_without_context();
     if (result || (released && !driver_cuDevicePrimaryCtxGetState(*released, &flags, &active) && active))
         return result;
     return_vanished_pinned_memory(driver_knows_address);

@@ -39,11 +39,6 @@ static void release_direct3d(UNUSED CUcontext context, UNUSED void *key, void *d
     IUnknown_Release((IUnknown *)direct3d);
 }
 
-static CUresult get_storage(const struct context_storage_table **storage)
-{
-    return get_export_table((const void **)storage, &(CUuuid)TABLE_CONTEXT_STORAGE);
-}
-
 /* The context holds a reference to the Direct3D device until it is destroyed. */
 CUresult create_context(struct call *call)
 {
@@ -58,7 +53,8 @@ CUresult create_context(struct call *call)
     CUdevice device;
     CUresult result;
 
-    if ((result = device_of_direct3d(direct3d, &device)) || (result = get_storage(&storage))) return result;
+    if ((result = device_of_direct3d(direct3d, &device)) || (result = get_context_storage(&storage)))
+        return result;
     if (required && *required != device)
     {
         ERR("%s: the Direct3D device is on CUDA device %d, not %d", function_of(call)->name, device,
@@ -87,7 +83,8 @@ CUresult get_direct3d(struct call *call)
 
     if (!direct3d) return CUDA_ERROR_INVALID_VALUE;
     *direct3d = NULL;
-    if ((result = driver_cuCtxGetCurrent(&context)) || (result = get_storage(&storage))) return result;
+    if ((result = driver_cuCtxGetCurrent(&context)) || (result = get_context_storage(&storage)))
+        return result;
     if (!context) return CUDA_ERROR_INVALID_CONTEXT;
     return storage->get(direct3d, context, storage_key(call)) ? CUDA_ERROR_INVALID_GRAPHICS_CONTEXT
                                                               : CUDA_SUCCESS;

@@ -1,0 +1,152 @@
+/* Maps and unmaps. A list may also hold the driver's own resources, which go to it in one call. */
+
+#include <stdlib.h>
+
+#include "resources.h"
+
+#define SHORT_LIST 64
+
+typedef struct cuGraphicsMapResources_params map_params;
+
+static CUresult bring_in(const struct call *call, struct resource *resource)
+{
+    bool is_discarded = resource->map_flags == CU_GRAPHICS_MAP_RESOURCE_FLAGS_WRITE_DISCARD;
+    HRESULT failure = check_device(&resource->staging);
+
+    if (!failure && !is_discarded)
+        failure = read_resource(&resource->staging, &resource->shape, resource->mirror.host);
+    return failure ? reject_for_direct3d(call, failure) : fill_views(&resource->mirror, is_discarded);
+}
+
+static CUresult take_out(const struct call *call, struct resource *resource)
+{
+    HRESULT failure = check_device(&resource->staging);
+    CUresult result;
+
+    if (!failure && resource->map_flags != CU_GRAPHICS_MAP_RESOURCE_FLAGS_READ_ONLY)
+    {
+        if ((result = read_views(&resource->mirror))) return result;
+        failure = write_resource(&resource->staging, &resource->shape, resource->mirror.host);
+    }
+    return failure ? reject_for_direct3d(call, failure) : CUDA_SUCCESS;
+}
+
+static CUresult in_its_context(CUresult (*step)(const struct call *, struct resource *),
+                               const struct call *call, struct resource *resource)
+{
+    CUresult result = driver_cuCtxPushCurrent_v2(resource->context);
+
+    if (result) return result;
+    result = step(call, resource);
+    driver_cuCtxPopCurrent_v2(NULL);
+    return result;
+}
+
+static CUresult forward_the_others(map_params params)
+{
+    CUgraphicsResource few[SHORT_LIST], *all = params.resources;
+    unsigned int total = params.count;
+    CUresult result;
+
+    params.count = 0;
+    for (unsigned int i = 0; i < total; i++) params.count += !is_direct3d_handle(all[i]);
+    if (!params.count) return CUDA_SUCCESS;
+    params.resources = params.count <= SHORT_LIST ? few : calloc(params.count, sizeof(CUgraphicsResource));
+    if (!params.resources) return CUDA_ERROR_OUT_OF_MEMORY;
+    for (unsigned int i = 0, kept = 0; i < total; i++)
+        if (!is_direct3d_handle(all[i])) params.resources[kept++] = all[i];
+    result = forward(&params.call);
+    if (params.resources != few) free(params.resources);
+    return result;
+}
+
+static CUresult claim_all(const map_params *params, bool are_mapped, struct resource **claimed)
+{
+    CUresult result = CUDA_SUCCESS;
+
+    if (IsBadReadPtr(params->resources, params->count * sizeof(CUgraphicsResource))) return result;
+    for (unsigned int i = 0; i < params->count && !result; i++)
+        if (is_direct3d_handle(params->resources[i]))
+            result = claim_resource(&params->call, params->resources[i], are_mapped, claimed);
+    return result;
+}
+
+static CUstream stream_of(const map_params *params)
+{
+    return !params->hStream && function_of(&params->call)->per_thread ? CU_STREAM_PER_THREAD
+                                                                      : params->hStream;
+}
+
+/* The copies end before this returns, so the data is there for every stream. */
+static CUresult map(const map_params *params, struct resource *claimed)
+{
+    CUstreamCaptureStatus capture;
+    CUresult result = driver_cuStreamIsCapturing(stream_of(params), &capture);
+
+    if (!result && capture)
+        return reject(&params->call, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, "a graph cannot hold a map");
+    for (struct resource *each = claimed; each && !result; each = each->next_claimed)
+        result = in_its_context(bring_in, &params->call, each);
+    if (result || (result = forward_the_others(*params))) return result;
+    for (struct resource *each = claimed; each; each = each->next_claimed) each->is_mapped = true;
+    return CUDA_SUCCESS;
+}
+
+static CUresult check_context(UNUSED const struct call *call, struct resource *resource)
+{
+    return driver_cuStreamQuery(resource->mirror.stream);
+}
+
+/* A failed kernel or a lost device still ends the mapping, so that the program can unregister. */
+static CUresult unmap(const map_params *params, struct resource *claimed)
+{
+    CUresult waited = driver_cuStreamSynchronize(stream_of(params)), result;
+
+    /* With only a bad stream, the program can try again and lose nothing. */
+    if (waited && !in_its_context(check_context, &params->call, claimed)) return waited;
+    if ((result = forward_the_others(*params)) && !waited) return result;
+    result = waited;
+    for (struct resource *each = claimed; each; each = each->next_claimed)
+    {
+        CUresult own = waited ?: in_its_context(take_out, &params->call, each);
+
+        result = result ?: own;
+        each->is_mapped = false;
+    }
+    return result;
+}
+
+static CUresult change_mapping(map_params *params, bool are_mapped)
+{
+    struct resource *claimed = NULL;
+    CUresult result = claim_all(params, are_mapped, &claimed);
+
+    if (!result) result = claimed ? (are_mapped ? unmap : map)(params, claimed) : forward(&params->call);
+    release_claims(claimed);
+    return result;
+}
+
+CUresult wrap_cuGraphicsMapResources(map_params *params)
+{
+    return change_mapping(params, false);
+}
+
+CUresult wrap_cuGraphicsUnmapResources(struct cuGraphicsUnmapResources_params *params)
+{
+    return change_mapping(&(map_params){params->call, params->count, params->resources, params->hStream},
+                          true);
+}
+
+CUresult wrap_cuGraphicsResourceSetMapFlags(struct cuGraphicsResourceSetMapFlags_params *params)
+{
+    struct resource *claimed = NULL;
+    CUresult result;
+
+    if (!is_direct3d_handle(params->resource)) return forward(&params->call);
+    if (params->flags > CU_GRAPHICS_MAP_RESOURCE_FLAGS_WRITE_DISCARD)
+        return reject(&params->call, CUDA_ERROR_INVALID_VALUE, "the flags are none of the three");
+    if (!(result = claim_resource(&params->call, params->resource, false, &claimed)))
+        claimed->map_flags = params->flags;
+    release_claims(claimed);
+    return result;
+}

@@ -1,0 +1,41 @@
+/* What a Direct3D resource holds, and how its bytes lie in our copy on the host: with no padding, level after
+ * level, and in each level layer after layer. */
+
+#pragma once
+
+#define COBJMACROS
+#include "pe_calls.h"
+
+#include <d3d11.h>
+
+struct shape
+{
+    D3D11_RESOURCE_DIMENSION dimension;
+    D3D11_USAGE usage;
+    DXGI_FORMAT format;
+    /* Each is at least 1. A buffer is one row of bytes. */
+    UINT width, height, depth, layers, levels;
+    bool is_cube;
+    CUarray_format array_format;
+    UINT channels, texel_bytes;
+};
+
+/* Of one layer. */
+struct level
+{
+    size_t offset, row_bytes, rows, slices, bytes;
+};
+
+/* Returns why it cannot be shared, or NULL. */
+const char *read_shape(ID3D11Resource *resource, struct shape *shape);
+struct level level_of(const struct shape *shape, UINT level, UINT layer);
+
+static inline size_t bytes_of(const struct shape *shape)
+{
+    return level_of(shape, shape->levels, 0).offset;
+}
+
+static inline bool is_buffer(const struct shape *shape)
+{
+    return shape->dimension == D3D11_RESOURCE_DIMENSION_BUFFER;
+}

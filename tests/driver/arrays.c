@@ -1,0 +1,111 @@
+/* Mipmapped arrays, and copies between their levels and the host. Each is one block of device memory. */
+
+#include <sys/param.h>
+
+#include "driver.h"
+
+#define MAX_LEVELS 16
+#define LAYERS (CUDA_ARRAY3D_LAYERED | CUDA_ARRAY3D_CUBEMAP)
+
+struct CUarray_st
+{
+    CUDA_ARRAY3D_DESCRIPTOR description;
+    size_t row_bytes, rows, slices, offset;
+    CUmipmappedArray owner;
+};
+
+struct CUmipmappedArray_st
+{
+    unsigned int count;
+    struct CUarray_st levels[MAX_LEVELS];
+};
+
+static size_t shrunk(size_t extent, unsigned int level)
+{
+    return extent ? MAX(1, extent >> level) : 0;
+}
+
+static size_t channel_bytes(CUarray_format format)
+{
+    return format == CU_AD_FORMAT_FLOAT ? 4 : format == CU_AD_FORMAT_HALF ? 2 : 1 << ((format - 1) % 7 % 3);
+}
+
+CUresult cuMipmappedArrayCreate(CUmipmappedArray *created, const CUDA_ARRAY3D_DESCRIPTOR *whole,
+                                unsigned int count)
+{
+    struct CUmipmappedArray_st array = {.count = count};
+    size_t size = sizeof(array);
+
+    REQUIRE(created && whole && whole->Width && count && count <= MAX_LEVELS, CUDA_ERROR_INVALID_VALUE);
+    REQUIRE(whole->Flags & LAYERS ? whole->Depth : whole->Height || !whole->Depth, CUDA_ERROR_INVALID_VALUE);
+    REQUIRE((whole->Flags & LAYERS) != CUDA_ARRAY3D_CUBEMAP || whole->Depth == 6, CUDA_ERROR_INVALID_VALUE);
+    REQUIRE(!(whole->Flags & CUDA_ARRAY3D_TEXTURE_GATHER) || (whole->Height && !whole->Depth),
+            CUDA_ERROR_INVALID_VALUE);
+    for (unsigned int i = 0; i < count; i++)
+    {
+        CUarray level = &array.levels[i];
+
+        level->description = *whole;
+        level->description.Width = shrunk(whole->Width, i);
+        level->description.Height = shrunk(whole->Height, i);
+        level->description.Depth = shrunk(whole->Depth, whole->Flags & LAYERS ? 0 : i);
+        level->row_bytes = level->description.Width * whole->NumChannels * channel_bytes(whole->Format);
+        level->rows = MAX(1, level->description.Height);
+        level->slices = MAX(1, level->description.Depth);
+        level->offset = size;
+        size += level->row_bytes * level->rows * level->slices;
+    }
+    TRY(allocate((CUdeviceptr *)created, size, DEVICE_BLOCK, 0));
+    for (unsigned int i = 0; i < count; i++) array.levels[i].owner = *created;
+    **created = array;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMipmappedArrayDestroy(CUmipmappedArray array)
+{
+    return cuMemFree_v2((CUdeviceptr)array);
+}
+
+CUresult cuMipmappedArrayGetLevel(CUarray *level, CUmipmappedArray array, unsigned int index)
+{
+    REQUIRE(level && array && index < array->count, CUDA_ERROR_INVALID_VALUE);
+    *level = &array->levels[index];
+    return CUDA_SUCCESS;
+}
+
+CUresult cuArray3DGetDescriptor_v2(CUDA_ARRAY3D_DESCRIPTOR *description, CUarray array)
+{
+    REQUIRE(description && array, CUDA_ERROR_INVALID_VALUE);
+    *description = array->description;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemcpy3DAsync_v2(const CUDA_MEMCPY3D *copy, CUstream stream)
+{
+    bool reads;
+    CUarray array;
+
+    TRY(cuStreamSynchronize(stream));
+    REQUIRE(copy, CUDA_ERROR_INVALID_VALUE);
+    reads = copy->srcMemoryType == CU_MEMORYTYPE_ARRAY;
+    array = reads ? copy->srcArray : copy->dstArray;
+    REQUIRE(array && (reads ? copy->dstMemoryType : copy->srcMemoryType) == CU_MEMORYTYPE_HOST,
+            CUDA_ERROR_NOT_SUPPORTED);
+    REQUIRE(copy->WidthInBytes <= array->row_bytes && copy->Height <= array->rows &&
+                (reads ? copy->srcZ : copy->dstZ) + copy->Depth <= array->slices,
+            CUDA_ERROR_INVALID_VALUE);
+    for (size_t z = 0; z < copy->Depth; z++)
+        for (size_t y = 0; y < copy->Height; y++)
+        {
+            char *row = (char *)array->owner + array->offset +
+                        ((z + (reads ? copy->srcZ : copy->dstZ)) * array->rows + y) * array->row_bytes;
+
+            if (reads)
+                memcpy((char *)copy->dstHost + (z * copy->dstHeight + y) * copy->dstPitch, row,
+                       copy->WidthInBytes);
+            else
+                memcpy(row, (const char *)copy->srcHost + (z * copy->srcHeight + y) * copy->srcPitch,
+                       copy->WidthInBytes);
+        }
+    return CUDA_SUCCESS;
+}

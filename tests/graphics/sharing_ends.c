@@ -1,0 +1,165 @@
+/* However sharing ends, nothing is left. */
+
+#include "specimens.h"
+
+#define ROUNDS 10000
+#define MANY 1000
+
+static const struct kind cube = {"cube", 128, 128, 0, 6, 1, .is_cube = true};
+static const struct kind large_buffer = {"buffer", 65536, 0, 0, 1, 1, .is_buffer = true};
+static const struct kind large_texture = {"2D", 256, 256, 0, 1, .levels = 1};
+
+static HRESULT STDMETHODCALLTYPE say_removed(UNUSED ID3D11Device *self)
+{
+    return DXGI_ERROR_DEVICE_REMOVED;
+}
+
+/* Nothing can lose a device on request, so its table of functions gets one that says so. */
+static void test_lost_device(void)
+{
+    ULONG before = references(device);
+    struct specimen mapped = registered_specimen(small_texture, 0),
+                    idle = registered_specimen(small_buffer, 0), late = create_specimen(small_buffer, rgba);
+    void **original = (void **)device->lpVtbl, *table[128];
+
+    MAP(mapped);
+    memcpy(table, original - 8, sizeof(table));
+    device->lpVtbl = (void *)(table + 8);
+    ((ID3D11DeviceVtbl *)(table + 8))->GetDeviceRemovedReason = say_removed;
+    EXPECT(CUDA_ERROR_UNKNOWN, api.register_11(&late.handle, late.resource, 0));
+    EXPECT(CUDA_ERROR_UNKNOWN, api.map(1, &idle.handle, NULL));
+    EXPECT(CUDA_ERROR_UNKNOWN, api.unmap(1, &mapped.handle, NULL));
+    end_specimen(&mapped);
+    end_specimen(&idle);
+    end_specimen(&late);
+    device->lpVtbl = (void *)original;
+    ok(references(device) == before, "a reference to the device is left\n");
+}
+
+static void test_context_end(bool after_a_trap)
+{
+    ULONG before = references(device);
+    struct specimen survivor = registered_specimen(small_buffer, 0), idle, mapped;
+    CUcontext doomed = NULL;
+
+    CHECK(cuCtxCreate_v2(&doomed, 0, 0));
+    idle = registered_specimen(small_buffer, 0);
+    mapped = registered_specimen(cube, 0);
+    MAP(mapped);
+    write_by_cuda(&mapped, 2, BY_SUBRESOURCE);
+    if (after_a_trap)
+    {
+        CHECK(cuLaunchKernel(load_kernel("crash"), 1, 1, 1, 1, 1, 1, 0, NULL, NULL, NULL));
+        EXPECT(CUDA_ERROR_LAUNCH_FAILED, api.unmap(1, &mapped.handle, NULL));
+        EXPECT(CUDA_ERROR_LAUNCH_FAILED, api.map(1, &idle.handle, NULL));
+    }
+    CHECK(cuCtxDestroy_v2(doomed));
+    EXPECT(CUDA_ERROR_INVALID_HANDLE, cuGraphicsUnmapResources(1, &mapped.handle, NULL));
+    EXPECT(CUDA_ERROR_INVALID_HANDLE, cuGraphicsUnregisterResource(idle.handle));
+    ok(direct3d_sees(&mapped, 1), "the texture has changed\n");
+    idle.handle = mapped.handle = NULL;
+    end_specimen(&idle);
+    end_specimen(&mapped);
+    CHECK(cuGraphicsUnregisterResource(survivor.handle));
+    survivor.handle = NULL;
+    end_specimen(&survivor);
+    ok(references(device) == before, "a reference to the device is left\n");
+}
+
+/* The runner sets a budget that these fill. */
+static size_t register_until_refused(const struct specimen *specimens, size_t count)
+{
+    CUresult result = CUDA_SUCCESS;
+    size_t accepted = 0;
+
+    while (accepted < count &&
+           !(result = api.register_11(&(CUgraphicsResource){0}, specimens[accepted].resource, 0)))
+        accepted++;
+    EXPECT(CUDA_ERROR_OUT_OF_MEMORY, result);
+    return accepted;
+}
+
+static void reset_device(void)
+{
+    CHECK(api.runtime ? ((int (*)(void))library_symbol(api.runtime, "cudaDeviceReset"))()
+                      : (int)cuDevicePrimaryCtxReset_v2(0));
+    start_cuda();
+}
+
+static void test_budget(void)
+{
+    struct specimen specimens[40];
+
+    for (size_t i = 0; i < ARRAY_SIZE(specimens); i++) specimens[i] = create_specimen(large_buffer, rgba);
+    for (int round = 0; round < 2; round++)
+    {
+        size_t accepted = register_until_refused(specimens, ARRAY_SIZE(specimens));
+
+        ok(accepted == 32, "%zu fit the budget\n", accepted);
+        reset_device();
+    }
+    for (size_t i = 0; i < ARRAY_SIZE(specimens); i++) end_specimen(&specimens[i]);
+}
+
+START_TEST(sharing_ends)
+{
+    if (!start_sharing()) return;
+    test_lost_device();
+    test_budget();
+    test_context_end(false);
+    /* On a GPU, a trap ends all of the process's contexts. */
+    test_context_end(true);
+}
+
+static void test_long_list(void)
+{
+    static struct specimen specimens[MANY];
+    static CUgraphicsResource list[MANY];
+
+    for (int i = 0; i < MANY; i++) list[i] = (specimens[i] = registered_specimen(small_buffer, 0)).handle;
+    CHECK(api.map(MANY, list, NULL));
+    for (int i = 0; i < MANY; i++) write_by_cuda(&specimens[i], i, BY_SUBRESOURCE);
+    CHECK(api.unmap(MANY, list, NULL));
+    for (int i = 0; i < MANY; i += 111) ok(direct3d_sees(&specimens[i], i), "buffer %d holds others\n", i);
+    for (int i = 0; i < MANY; i++) end_specimen(&specimens[i]);
+}
+
+static CUresult live_once(const struct specimen *specimen)
+{
+    CUgraphicsResource handle = NULL;
+    CUresult result = api.register_11(&handle, specimen->resource, 0) ?: api.map(1, &handle, NULL);
+
+    if (!result && !specimen->kind.is_buffer)
+        result =
+            api.get_array(&(CUarray){0}, handle, 0, 0) ?: api.get_mipmapped(&(CUmipmappedArray){0}, handle);
+    return result ?: api.unmap(1, &handle, NULL) ?: api.unregister(handle);
+}
+
+/* Each resource has 256 KiB or more, so a leak of one kind comes to 2,500 MiB of RAM, or 250 of the GPU's. */
+START_TEST(sharing_leaks)
+{
+    size_t resident = 0, free_before = 0, free_after = 0, total;
+    struct specimen specimens[3];
+    CUresult result = CUDA_SUCCESS;
+    long long grown, taken;
+
+    if (!start_sharing()) return;
+    specimens[0] = create_specimen(large_buffer, rgba);
+    specimens[1] = create_specimen(large_texture, rgba);
+    specimens[2] = create_specimen(cube, rgba);
+    for (int round = -ROUNDS / 20; round < ROUNDS && !result; round++)
+    {
+        if (!round) resident = resident_bytes();
+        if (!round) CHECK(cuMemGetInfo_v2(&free_before, &total));
+        result = live_once(&specimens[round % 10 ? round & 1 : 2]);
+    }
+    CHECK(result);
+    CHECK(cuMemGetInfo_v2(&free_after, &total));
+    grown = (long long)(resident_bytes() - resident), taken = (long long)(free_before - free_after);
+    observe("growth = %d rounds took %lld KiB of RAM and %lld KiB of the GPU", ROUNDS, grown / 1024,
+            taken / 1024);
+    ok(grown < 32 * (long long)MIB && taken <= (on_test_driver ? 0 : 64 * (long long)MIB),
+       "it leaks %lld and %lld bytes\n", grown, taken);
+    for (size_t i = 0; i < ARRAY_SIZE(specimens); i++) end_specimen(&specimens[i]);
+    test_long_list();
+}

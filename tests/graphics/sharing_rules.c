@@ -1,0 +1,236 @@
+/* The errors, the order of work, and what sharing leaves of Direct3D's device. */
+
+#include "specimens.h"
+
+#include <GL/gl.h>
+#include <GL/glext.h>
+
+#define THREADS 4
+
+static void test_registering(void)
+{
+    static const DXGI_FORMAT unshared[] = {DXGI_FORMAT_R10G10B10A2_UNORM, DXGI_FORMAT_R32_TYPELESS,
+                                           DXGI_FORMAT_BC1_UNORM, DXGI_FORMAT_D32_FLOAT, 0};
+    struct specimen texture = registered_specimen(small_texture, 0);
+    CUgraphicsResource other = NULL, stale = texture.handle;
+    ULONG before;
+
+    ok(references(texture.resource) == 2, "registering took no reference\n");
+    before = references(device);
+    EXPECT(CUDA_ERROR_INVALID_HANDLE, api.register_11(&other, texture.resource, 0));
+    EXPECT(CUDA_ERROR_INVALID_HANDLE, api.register_11(&other, (void *)device, 0));
+    EXPECT(CUDA_ERROR_INVALID_HANDLE, api.register_11(&other, NULL, 0));
+    EXPECT(CUDA_ERROR_INVALID_HANDLE, api.register_11(&other, (void *)8, 0));
+    EXPECT(CUDA_ERROR_INVALID_VALUE, api.register_11(&other, texture.resource, 0x10));
+    if (!api.runtime) EXPECT(CUDA_ERROR_INVALID_VALUE, api.register_11(NULL, texture.resource, 0));
+    for (size_t i = 0; i < ARRAY_SIZE(unshared); i++)
+    {
+        D3D11_TEXTURE2D_DESC description = {64,
+                                            64,
+                                            1,
+                                            1,
+                                            unshared[i] ?: rgba.id,
+                                            {unshared[i] ? 1 : 4, 0},
+                                            .BindFlags = D3D11_BIND_SHADER_RESOURCE};
+        ID3D11Texture2D *refused = NULL;
+
+        if (unshared[i] == DXGI_FORMAT_D32_FLOAT) description.BindFlags = D3D11_BIND_DEPTH_STENCIL;
+        ID3D11Device_CreateTexture2D(device, &description, NULL, &refused);
+        EXPECT(CUDA_ERROR_UNKNOWN, api.register_11(&other, (ID3D11Resource *)refused, 0));
+        ok(refused && !ID3D11Texture2D_Release(refused), "format %u: a reference is left\n", unshared[i]);
+    }
+    ok(!other && references(device) == before, "a refusal left something\n");
+    end_specimen(&texture);
+    EXPECT(CUDA_ERROR_INVALID_HANDLE, api.unregister(stale));
+    EXPECT(CUDA_ERROR_INVALID_HANDLE, api.map(1, &stale, NULL));
+    EXPECT(CUDA_ERROR_INVALID_HANDLE, api.get_array(&(CUarray){0}, stale, 0, 0));
+}
+
+static void test_states(void)
+{
+    struct specimen buffer = registered_specimen(small_buffer, 0),
+                    texture = registered_specimen(small_texture, 0);
+    CUgraphicsResource both[] = {buffer.handle, texture.handle, buffer.handle};
+    CUmipmappedArray mipmapped;
+    CUdeviceptr address;
+    CUarray array;
+    size_t size;
+
+    EXPECT(CUDA_ERROR_NOT_MAPPED, api.get_pointer(&address, &size, buffer.handle));
+    EXPECT(CUDA_ERROR_NOT_MAPPED, api.get_array(&array, texture.handle, 0, 0));
+    EXPECT(CUDA_ERROR_NOT_MAPPED, api.get_mipmapped(&mipmapped, texture.handle));
+    /* The runtimes make other flags 0. */
+    if (!api.runtime) EXPECT(CUDA_ERROR_INVALID_VALUE, api.set_flags(buffer.handle, 3));
+    EXPECT(CUDA_ERROR_INVALID_HANDLE, api.map(3, both, NULL));
+    MAP(texture);
+    /* A call that fails changes none of its resources. */
+    EXPECT(CUDA_ERROR_ALREADY_MAPPED, api.map(2, both, NULL));
+    EXPECT(CUDA_ERROR_NOT_MAPPED, api.unmap(2, both + 1, NULL));
+    MAP(buffer);
+    EXPECT(CUDA_ERROR_INVALID_HANDLE, api.unmap(3, both, NULL));
+    EXPECT(CUDA_ERROR_ALREADY_MAPPED, api.set_flags(buffer.handle, 0));
+    EXPECT(CUDA_ERROR_NOT_MAPPED_AS_POINTER, api.get_pointer(&address, &size, texture.handle));
+    EXPECT(CUDA_ERROR_NOT_MAPPED_AS_ARRAY, api.get_array(&array, buffer.handle, 0, 0));
+    EXPECT(CUDA_ERROR_NOT_MAPPED_AS_ARRAY, api.get_mipmapped(&mipmapped, buffer.handle));
+    EXPECT(CUDA_ERROR_INVALID_VALUE, api.get_array(&array, texture.handle, 1, 0));
+    EXPECT(CUDA_ERROR_INVALID_VALUE, api.get_array(&array, texture.handle, 0, 1));
+    write_by_cuda(&buffer, 2, BY_SUBRESOURCE);
+    EXPECT(CUDA_ERROR_ALREADY_MAPPED, api.unregister(buffer.handle));
+    if (!api.runtime)
+    {
+        CHECK(cuCtxSetCurrent(NULL));
+        EXPECT(CUDA_ERROR_INVALID_CONTEXT, api.unmap(2, both, NULL));
+        EXPECT(CUDA_ERROR_INVALID_CONTEXT, api.register_11(&(CUgraphicsResource){0}, buffer.resource, 0));
+        CHECK(cuCtxSetCurrent(context));
+    }
+    CHECK(api.unmap(2, both, NULL));
+    ok(direct3d_sees(&buffer, 2), "the errors lost what CUDA wrote\n");
+    end_specimen(&buffer);
+    end_specimen(&texture);
+}
+
+static void linger(void *has_ended)
+{
+    sleep_ms(50);
+    *(volatile bool *)has_ended = true;
+}
+
+static void test_order(CUstream working, CUstream unmapping, __typeof__(api.unmap) unmap)
+{
+    struct specimen buffer = registered_specimen(small_buffer, 0);
+    CUdeviceptr address = 0;
+    bool has_ended = false;
+    uint32_t *words;
+    size_t size = 0;
+
+    CHECK(api.map(1, &buffer.handle, working));
+    CHECK(api.get_pointer(&address, &size, buffer.handle));
+    CHECK(cuLaunchHostFunc(working, linger, &has_ended));
+    if (!on_test_driver) CHECK(cuMemsetD32Async(address, 7, size / 4, working));
+    CHECK(unmap(1, &buffer.handle, unmapping));
+    ok(has_ended, "the unmap did not wait for the stream\n");
+    words = (void *)read_by_direct3d(&buffer, 0);
+    if (!on_test_driver) ok(words[size / 4 - 1] == 7, "Direct3D reads %#x\n", words[size / 4 - 1]);
+    free(words);
+    end_specimen(&buffer);
+}
+
+static void test_streams(void)
+{
+    struct specimen buffer = registered_specimen(small_buffer, 0);
+    CUstream apart = NULL, blocking = NULL;
+    CUgraph graph = NULL;
+
+    CHECK(cuStreamCreate(&apart, CU_STREAM_NON_BLOCKING));
+    CHECK(cuStreamCreate(&blocking, CU_STREAM_DEFAULT));
+    test_order(NULL, NULL, api.unmap);
+    test_order(apart, apart, api.unmap);
+    test_order(CU_STREAM_PER_THREAD, NULL, cuGraphicsUnmapResources_ptsz);
+    if (need_gpu("the default stream's wait for others")) test_order(blocking, NULL, api.unmap);
+
+    CHECK(cuStreamBeginCapture_v2(apart, CU_STREAM_CAPTURE_MODE_RELAXED));
+    EXPECT(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, api.map(1, &buffer.handle, apart));
+    CHECK(cuStreamEndCapture(apart, &graph));
+    end_specimen(&buffer);
+}
+
+/* Nothing was drawn, so this predicate would drop every copy. */
+static void test_device_state(void)
+{
+    struct specimen texture = registered_specimen(small_texture, 0);
+    D3D11_QUERY_DESC query = {D3D11_QUERY_OCCLUSION_PREDICATE, 0};
+    ID3D11Predicate *predicate = NULL, *found = NULL;
+    BOOL value = TRUE;
+
+    ID3D11Device_CreatePredicate(device, &query, &predicate);
+    ID3D11DeviceContext_Begin(immediate, (void *)predicate);
+    ID3D11DeviceContext_End(immediate, (void *)predicate);
+    ID3D11DeviceContext_SetPredication(immediate, predicate, FALSE);
+    MAP(texture);
+    ok(cuda_sees(&texture, 1, BY_SUBRESOURCE), "CUDA reads others\n");
+    write_by_cuda(&texture, 2, BY_SUBRESOURCE);
+    UNMAP(texture);
+    ID3D11DeviceContext_GetPredication(immediate, &found, &value);
+    ok(found == predicate && !value, "the predicate has changed\n");
+    if (found) ID3D11Predicate_Release(found);
+    ID3D11DeviceContext_SetPredication(immediate, NULL, FALSE);
+    ok(!ID3D11Predicate_Release(predicate), "a reference to the predicate is left\n");
+    ok(direct3d_sees(&texture, 2), "Direct3D reads others\n");
+    end_specimen(&texture);
+}
+
+static void share_repeatedly(UNUSED void *argument)
+{
+    struct specimen texture;
+
+    CHECK(cuCtxSetCurrent(context));
+    texture = registered_specimen(small_texture, 0);
+    for (UINT pattern = 1; pattern < 20; pattern += 2)
+    {
+        MAP(texture);
+        ok(cuda_sees(&texture, pattern, BY_SUBRESOURCE), "CUDA reads others\n");
+        write_by_cuda(&texture, pattern + 1, BY_SUBRESOURCE);
+        UNMAP(texture);
+        ok(direct3d_sees(&texture, pattern + 1), "Direct3D reads others\n");
+        write_by_direct3d(&texture, pattern + 2);
+    }
+    end_specimen(&texture);
+}
+
+static void test_threads(void)
+{
+    struct thread *threads[THREADS];
+    ID3D10Multithread *guard = NULL;
+
+    ID3D11Device_QueryInterface(device, &IID_ID3D10Multithread, (void **)&guard);
+    ID3D10Multithread_SetMultithreadProtected(guard, TRUE);
+    for (int i = 0; i < THREADS; i++) threads[i] = start_thread(share_repeatedly, NULL);
+    for (int i = 0; i < THREADS; i++) join_thread(threads[i]);
+    ID3D10Multithread_Release(guard);
+}
+
+/* More than the DLL keeps on its stack. */
+static void test_beside_opengl(void)
+{
+    struct specimen buffer = registered_specimen(small_buffer, 0),
+                    texture = registered_specimen(small_texture, 0);
+    CUgraphicsResource list[72] = {buffer.handle, [ARRAY_SIZE(list) - 1] = texture.handle};
+    CUdeviceptr address = 0;
+    unsigned char last = 0;
+    size_t size = 0;
+
+    if (!start_opengl()) return;
+    for (size_t i = 1; i < ARRAY_SIZE(list) - 1; i++)
+        CHECK(cuGraphicsGLRegisterBuffer(&list[i], create_gl_buffer(256), 0));
+    CHECK(api.map(1, &list[1], NULL));
+    EXPECT(CUDA_ERROR_ALREADY_MAPPED, api.map(2, list, NULL));
+    CHECK(api.unmap(1, &list[1], NULL));
+    CHECK(api.map(ARRAY_SIZE(list), list, NULL));
+    EXPECT(CUDA_ERROR_ALREADY_MAPPED, api.map(1, &list[1], NULL));
+    write_by_cuda(&buffer, 2, BY_SUBRESOURCE);
+    write_by_cuda(&texture, 3, BY_SUBRESOURCE);
+    if (!on_test_driver)
+    {
+        CHECK(api.get_pointer(&address, &size, list[ARRAY_SIZE(list) - 2]));
+        CHECK(cuMemsetD8_v2(address, 0x5a, size));
+    }
+    CHECK(api.unmap(ARRAY_SIZE(list), list, NULL));
+    ok(direct3d_sees(&buffer, 2) && direct3d_sees(&texture, 3), "Direct3D reads others\n");
+    GL(PFNGLGETBUFFERSUBDATAPROC, glGetBufferSubData)(GL_ARRAY_BUFFER, 255, 1, &last);
+    if (need_gpu("OpenGL's data in a mixed map")) ok(last == 0x5a, "OpenGL reads %#x\n", last);
+    EXPECT(CUDA_ERROR_NOT_MAPPED, api.unmap(1, &list[1], NULL));
+    for (size_t i = 1; i < ARRAY_SIZE(list) - 1; i++) CHECK(api.unregister(list[i]));
+    end_specimen(&buffer);
+    end_specimen(&texture);
+}
+
+START_TEST(sharing_rules)
+{
+    if (!start_sharing()) return;
+    test_registering();
+    test_states();
+    test_streams();
+    test_device_state();
+    test_threads();
+    test_beside_opengl();
+}
