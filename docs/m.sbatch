@@ -1,9 +1,11 @@
 #!/bin/bash
 # Runs a command in a private copy of a prepared Wine prefix; see running-m.md.
 #     sbatch m.sbatch PREFIX COMMAND...
+# M_FOLDER is where the program is, if not in C:\Warp.
 #SBATCH --job-name=M
 #SBATCH --nodes=1
 #SBATCH --gres=gpu:2
+#SBATCH --cpus-per-task=16
 #SBATCH --mem=128G
 #SBATCH --time=24:00:00
 set -euo pipefail
@@ -22,4 +24,6 @@ clean_up() {
 trap clean_up EXIT
 
 cp -a "$template/." "$WINEPREFIX"
+# On the job's own kind of GPU. It takes a second once the cache holds everything.
+nvcuda-setup warm "${M_FOLDER:-C:\Warp}" || echo "m.sbatch: not all was warmed, so M may start slowly" >&2
 "$@"

@@ -33,7 +33,7 @@ stress: test-programs
 check-python: check-tools check-integration
 
 check-tools: test-programs
-	$(PYTEST) $(addprefix $(srcdir)/tests/,generator_tests harness_tests setup doctor)
+	$(PYTEST) $(addprefix $(srcdir)/tests/,generator_tests harness_tests setup doctor first_start)
 
 check-proton: test-programs
 	$(PYTEST) $(srcdir)/tests/proton

@@ -233,7 +233,14 @@ START_TEST(launches)
     CHECK(CUDART(cudaGetLastError)());
 }
 
-const struct test winetest_testlist[] = {LIST(start),     LIST(callbacks),  LIST(exit_with_work),
-                                         LIST(budget),    LIST(own_errors), LIST(newer_function),
-                                         LIST(addresses), LIST(devices),    LIST(launches),
-                                         LIST(fault),     {NULL, NULL}};
+/* library SHIM FILE */
+START_TEST(library)
+{
+    load_shim();
+    CHECK(CUDART(cudaLibraryLoadFromFile)(&(cudaLibrary_t){0}, argument(1), NULL, NULL, 0, NULL, NULL, 0));
+}
+
+const struct test winetest_testlist[] = {LIST(library),        LIST(start),     LIST(callbacks),
+                                         LIST(exit_with_work), LIST(budget),    LIST(own_errors),
+                                         LIST(newer_function), LIST(addresses), LIST(devices),
+                                         LIST(launches),       LIST(fault),     {NULL, NULL}};

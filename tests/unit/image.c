@@ -69,9 +69,45 @@ START_TEST(comments_hide_nothing_and_fake_nothing)
 }
 END_TEST
 
+static const struct
+{
+    struct image_target target;
+    unsigned int gpu;
+    bool fits;
+} fittings[] = {
+    {{.architecture = 75}, 75, true},
+    {{.architecture = 80}, 86, true},
+    {{.architecture = 86}, 80, false},
+    {{.architecture = 75}, 90, false},
+    {{.architecture = 75, .ptx_version = 63}, 120, true},
+    {{.architecture = 120, .ptx_version = 90}, 90, false},
+    {{.architecture = 90, .variant = 'a'}, 90, true},
+    {{.architecture = 90, .ptx_version = 80, .variant = 'a'}, 100, false},
+    {{.architecture = 100, .variant = 'a'}, 103, false},
+    {{.architecture = 100, .ptx_version = 88, .variant = 'f'}, 103, true},
+    {{.architecture = 100, .ptx_version = 88, .variant = 'f'}, 120, false},
+};
+
+START_TEST(code_fits_the_gpus_that_nvidia_documents)
+{
+    ck_assert(fits_gpu(&fittings[_i].target, fittings[_i].gpu) == fittings[_i].fits);
+}
+END_TEST
+
+START_TEST(only_a_gpu_with_no_machine_code_needs_compiling)
+{
+    struct image_info info = examine_image(bytes, read_sample(ARRAY_SIZE(samples) - 1));
+
+    ck_assert(needs_compiling(&info, 75) && needs_compiling(&info, 120));
+    ck_assert(!needs_compiling(&info, 86) && !needs_compiling(&info, 90) && !needs_compiling(&info, 70));
+}
+END_TEST
+
 void add_image_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_whole_image_gives_its_kind_size_and_targets, 0, ARRAY_SIZE(samples));
     tcase_add_loop_test(tests, every_cut_of_a_binary_is_noticed, 1, ARRAY_SIZE(samples));
+    tcase_add_loop_test(tests, code_fits_the_gpus_that_nvidia_documents, 0, ARRAY_SIZE(fittings));
+    tcase_add_test(tests, only_a_gpu_with_no_machine_code_needs_compiling);
     tcase_add_test(tests, comments_hide_nothing_and_fake_nothing);
 }

@@ -73,8 +73,8 @@ def run(args: argparse.Namespace) -> int:
         progress.clear()
     times = [seconds for _, seconds in pool.compiled]
     print(
-        f"{len(times)} of {counted(len(jobs), 'image')} ready after {time.monotonic() - began:.1f} s; the slowest "
-        f"took {max(times, default=0):.1f} s, and all together {sum(times):.1f} s."
+        f"{len(times)} of {counted(len(jobs), 'image')} ready after {time.monotonic() - began:.1f} s; "
+        f"the slowest took {max(times, default=0):.1f} s, and all together {sum(times):.1f} s."
     )
     is_kept = not times or _check_cache(cache, ptx_bytes * CACHE_PER_BYTE)
     return 0 if is_kept and not pool.failed and not survey.unreadable else 1
@@ -92,7 +92,8 @@ def _jobs(survey: Survey, machine: Machine) -> Iterator[Job]:
 def _warn_of_cache(cache: Cache, surroundings: Surroundings, needed: float) -> None:
     if needed > cache.limit:
         complain(
-            f"the result, about {size(needed)}, will not fit the cache's {size(cache.limit)}. {cache.advice(needed)}"
+            f"the result, about {size(needed)}, will not fit the cache's {size(cache.limit)}. "
+            + cache.advice(needed)
         )
     if "/.var/app/" in str(surroundings.prefix.path) and "CUDA_CACHE_PATH" not in surroundings.environment:
         complain(
@@ -107,7 +108,8 @@ def _check_cache(cache: Cache, needed: float) -> bool:
     print(f"The cache holds {size(used)} of {size(cache.limit)}.", flush=True)
     if needed > cache.limit or used > NEARLY_FULL * cache.limit:
         complain(
-            f"the cache is too small, so the driver may have dropped images. {cache.advice(max(needed, used))} Then warm again."
+            f"the cache is too small, so the driver may have dropped images. "
+            f"{cache.advice(max(needed, used))} Then warm again."
         )
         return False
     if not used:

@@ -23,6 +23,8 @@ PROGRAM_SUFFIXES = {".exe", ".dll", ".pyd"}
 IMAGE_SUFFIXES = {".fatbin", ".cubin", ".ptx"}
 # nvcc puts there the images that the runtime loads as modules.
 MODULE_SECTION = b".nv_fatb"
+# nvcc emits an image even for a source with no kernel. It is never loaded, and its machine code is smaller.
+SMALLEST_KERNEL = 2048
 LONGEST_NAME = 100
 CUDA_OF_OLD_PTX = {
     32: "5.5",
@@ -125,13 +127,19 @@ def _read_program(path: Path, file: BinaryIO, header: pe.Header) -> Contents:
                 raise SetupError(f"it is damaged: it seems to hold more than {MAX_IMAGES:,} images")
             if section.name == MODULE_SECTION and not image.is_whole:
                 raise SetupError(f"its image at offset {image.offset:#x} is damaged")
-            if not image.is_whole or not image.targets:
+            if not image.is_whole or not any(
+                target.ptx_version or target.size >= SMALLEST_KERNEL for target in image.targets
+            ):
                 continue
             if section.name == MODULE_SECTION or not has_modules:
                 contents.modules.append(image)
             else:
                 contents.pieces[tuple(target._replace(size=0) for target in image.targets)] += 1
-    contents.named = sorted(names - {name.lower() for name in [path.name, *contents.imports]})
+    # NVIDIA's DLLs name themselves, with more digits.
+    own = libraries.family(path.name)
+    contents.named = sorted(
+        name for name in names - set(map(str.lower, contents.imports)) if libraries.family(name) != own
+    )
     return contents
 
 

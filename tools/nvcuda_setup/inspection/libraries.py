@@ -26,6 +26,11 @@ def is_nvidias(name: str) -> bool:
     return bool(NVIDIAS.fullmatch(name))
 
 
+def family(name: str) -> str:
+    """Without the version."""
+    return re.sub(r"[\d_.]*\.dll$", "", name.lower())
+
+
 def runtime_version(name: str) -> str | None:
     """From 11 on, a runtime's name has only the major version."""
     if name.lower() == HYBRID:

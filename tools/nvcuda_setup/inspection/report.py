@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from .contents import Contents
+from .libraries import is_nvidias
 from .machine import Machine
 from .verdict import COMPILES, SECONDS_PER_BYTE, Verdict
 
@@ -23,7 +24,8 @@ def duration(seconds: float) -> str:
 
 
 def amount(images: int, ptx_bytes: int) -> str:
-    return f"{counted(images, 'image')}, {size(ptx_bytes)} of PTX, about {duration(ptx_bytes * SECONDS_PER_BYTE)} on one core"
+    time = duration(ptx_bytes * SECONDS_PER_BYTE)
+    return f"{counted(images, 'image')}, {size(ptx_bytes)} of PTX, about {time} on one core"
 
 
 def describe_machine(machine: Machine) -> str:
@@ -51,22 +53,20 @@ def _sentence(verdict: Verdict, contents: Contents) -> str:
     if not verdict.gpu:
         return f"{verdict.word}, without a GPU"
     text = f"{COMPILES}: {amount(len(verdict.jobs), verdict.ptx_bytes)}" if verdict.jobs else verdict.word
-    if verdict.unusable:
-        text += f"; it has no code for this GPU in {verdict.unusable:,} of {counted(len(contents.modules), 'image')}, which fail if they are used"
+    # NVIDIA's libraries hold images for each kind of GPU, and choose among them.
+    if verdict.unusable and not is_nvidias(contents.path.name):
+        share = f"{verdict.unusable:,} of its {counted(len(contents.modules), 'image')}"
+        text += f"; but it has no code for this GPU in {share}, and fails if it uses one"
     return text
 
 
 def lines(contents: Contents, verdicts: Sequence[Verdict]) -> Iterator[str]:
-    pieces = sum(contents.pieces.values())
+    images = [f"{len(contents.modules):,}"] if contents.modules else []
+    if pieces := sum(contents.pieces.values()):
+        images.append(f"{pieces:,} that it picks or links as it runs")
     rows = [
         ("CUDA", contents.cuda_version or "cannot be told"),
-        (
-            "Images",
-            f"{len(contents.modules):,}"
-            + (f", and {pieces:,} that it picks or links as it runs" if pieces else "")
-            if contents.targets
-            else "",
-        ),
+        ("Images", ", and ".join(images)),
         ("Machine code", " ".join(_architectures(contents))),
         *(("PTX", f"{version} for {' '.join(names)}") for version, names in _ptx(contents).items()),
         ("Needs", " ".join(contents.needs)),

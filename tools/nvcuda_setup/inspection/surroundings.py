@@ -10,7 +10,7 @@ from ..base.errors import SetupError
 from ..base.files import read_text
 from ..wine.paths import unix_path
 from ..wine.prefix import Prefix
-from ..wine.reg_text import OverridesKey
+from ..wine.reg_text import StringKey
 
 # Wine applies these over the Unix environment, in this order.
 REGISTRY_VARIABLES = {
@@ -39,18 +39,25 @@ class Surroundings:
         return self.environment.get(variable, "").strip() == "1"
 
 
+def _variable(key: StringKey, name: str) -> str | None:
+    try:
+        return key.get(name)
+    except SetupError:
+        return None  # Wine, too, passes over a value that is no string
+
+
 def surroundings_of(prefix: Prefix) -> Surroundings:
     """The prefix need not exist."""
     environment = prefix.launch.applied_to(os.environ)
     keys = [
-        OverridesKey(read_text(prefix.path / name), key)
+        StringKey(read_text(prefix.path / name), key)
         for name, key in REGISTRY_VARIABLES.items()
         if os.access(prefix.path / name, os.R_OK)
     ]
     for name in [name for name in environment if name.upper().startswith("CUDA_")]:
         environment[name.upper()] = environment.pop(name).partition("\r")[0]
     for key in keys:
-        environment.update({name: value for name in DRIVER_VARIABLES if (value := key.get(name))})
+        environment.update({name: value for name in DRIVER_VARIABLES if (value := _variable(key, name))})
     if cache := environment.get("CUDA_CACHE_PATH"):
         # The DLL passes a Unix path on as it is.
         environment["CUDA_CACHE_PATH"] = cache if cache[0] == "/" else str(unix_path(cache, prefix.path))
@@ -60,7 +67,7 @@ def surroundings_of(prefix: Prefix) -> Surroundings:
         *sorted(prefix.drive_c.glob(TOOLKITS)),
         *prefix.drive_c.glob(f"{TOOLKITS}/x64"),
     ]
-    for listed in [environment.get("WINEPATH"), *(key.get("PATH") for key in keys)]:
+    for listed in [environment.get("WINEPATH"), *(_variable(key, "PATH") for key in keys)]:
         for folder in filter(None, (listed or "").split(";")):
             try:
                 folders.append(unix_path(folder, prefix.path))

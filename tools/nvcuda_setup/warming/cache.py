@@ -30,8 +30,8 @@ class Cache(NamedTuple):
     def advice(self, needed: float) -> str:
         if needed > LARGEST:
             return (
-                f"The driver allows no more than CUDA_CACHE_MAXSIZE={LARGEST}. Set that and a CUDA_CACHE_PATH of "
-                "its own, for warm and for the program, and warm only the files that it uses."
+                f"The driver allows no more than CUDA_CACHE_MAXSIZE={LARGEST}. Set that and a "
+                "CUDA_CACHE_PATH of its own, for warm and for the program, and warm only what it uses."
             )
         wanted = min(LARGEST, 1 << int(2 * needed).bit_length())
         return (
@@ -56,7 +56,8 @@ def open_cache(surroundings: Surroundings, driver_version: int) -> Cache:
     setting = environment.get("CUDA_CACHE_MAXSIZE", "").strip()
     if setting and not re.fullmatch("[0-9]{1,19}", setting):
         raise SetupError(
-            f"CUDA_CACHE_MAXSIZE is {setting!r}, but the driver takes only a number of bytes, such as {LARGEST}"
+            f"CUDA_CACHE_MAXSIZE is {setting!r}, but the driver takes only a number of bytes, "
+            f"such as {LARGEST}"
         )
     default = 1 << 30 if driver_version >= 12000 else 256 << 20
     return Cache(folder, min(LARGEST, int(setting or default)))

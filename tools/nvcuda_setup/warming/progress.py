@@ -45,7 +45,8 @@ class Progress:
         self._next_line = time.monotonic() + LOG_SECONDS
         done = len(pool.compiled) + len(pool.failed)
         self.clear()
-        text = f"{done} of {self._total} done, {len(pool.running)} compiling, about {duration(seconds_left(pool))} left"
+        left = duration(seconds_left(pool))
+        text = f"{done} of {self._total} done, {len(pool.running)} compiling, about {left} left"
         print(text, end="" if self._is_terminal else "\n", flush=True)
 
     def clear(self) -> None:

@@ -1,4 +1,4 @@
-"""The DllOverrides key in Wine's registry text: user.reg, or what reg.exe exports."""
+"""A key of strings, such as DllOverrides, in Wine's registry text: user.reg, or what reg.exe exports."""
 
 from __future__ import annotations
 
@@ -13,8 +13,8 @@ EXPORTED_KEY = r"HKEY_CURRENT_USER\Software\Wine\DllOverrides"
 ESCAPES = {"a": "\a", "b": "\b", "e": "\x1b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
 
 
-class OverridesKey:
-    """Edits the values of DLLs and leaves every other byte alone. A hand-edited file may repeat the key."""
+class StringKey:
+    """Edits values and leaves every other byte alone. A hand-edited file may repeat the key."""
 
     def __init__(self, text: str, key: str) -> None:
         self._key = key

@@ -9,13 +9,13 @@ from typing import Protocol
 from ..base import files
 from ..base.errors import SetupError
 from .prefix import Prefix
-from .reg_text import EXPORTED_KEY, USER_REG_KEY, OverridesKey
+from .reg_text import EXPORTED_KEY, USER_REG_KEY, StringKey
 from .runner import Wine, safe_wine
 from .server import find_server
 
 
 class Registry(Protocol):
-    def read(self) -> OverridesKey: ...
+    def read(self) -> StringKey: ...
 
     def write(self, dll: str, value: str | None) -> None: ...
 
@@ -36,12 +36,12 @@ class RegistryFile:
         self._prefix = prefix
         self._path = (prefix.path / "user.reg").resolve()  # Wine, too, keeps a linked user.reg linked
 
-    def read(self) -> OverridesKey:
+    def read(self) -> StringKey:
         files.discard_unfinished(self._path.parent)
         text = files.read_text(self._path) if self._path.is_file() else ""
         if not text.startswith("WINE REGISTRY Version 2"):
             raise SetupError(f"{self._path} is missing or damaged; start the prefix once to repair it")
-        return OverridesKey(text, USER_REG_KEY)
+        return StringKey(text, USER_REG_KEY)
 
     def write(self, dll: str, value: str | None) -> None:
         key = self.read()
@@ -53,7 +53,7 @@ class RegistryFile:
         key.remove_key()
         self._save(key)
 
-    def _save(self, key: OverridesKey) -> None:
+    def _save(self, key: StringKey) -> None:
         self._check_stopped()
         mode = stat.S_IMODE(self._path.stat().st_mode)
         files.replace(self._path, str(key).encode(errors="surrogateescape"), mode)
@@ -68,14 +68,14 @@ class RunningRegistry:
     def __init__(self, wine: Wine) -> None:
         self._wine = wine
 
-    def read(self) -> OverridesKey:
+    def read(self) -> StringKey:
         # What reg.exe prints is translated; what it exports is not. The parent key always exists,
         # so a failure cannot be mistaken for a missing override.
         exported = self._wine.prefix.system32 / files.UNFINISHED
         files.discard_unfinished(exported.parent)
         try:
             self._reg("export", r"HKCU\Software\Wine", rf"C:\windows\system32\{exported.name}", "/y")
-            return OverridesKey(exported.read_bytes().decode("utf-16", errors="replace"), EXPORTED_KEY)
+            return StringKey(exported.read_bytes().decode("utf-16", errors="replace"), EXPORTED_KEY)
         finally:
             files.discard_unfinished(exported.parent)
 

@@ -1,0 +1,88 @@
+"""Times `nvcuda-setup warm` on two old libraries, and the starts that follow it."""
+
+from __future__ import annotations
+
+import argparse
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from apps.twins import add_deps_option
+from harness.report import Outcome
+from harness.runner import Case, Hosts, run_suite, suite_options
+
+LIBRARIES = {
+    "xgboost": "xgboost-1-windows/**/xgboost.dll",
+    "tensorflow": "tensorflow-windows/**/_pywrap_tensorflow_internal.pyd",
+}
+# TensorFlow imports them, and calls none of them for a session.
+ABSENT = ["cublas64_90", "cufft64_90", "curand64_90", "cusolver64_90", "cudnn64_7", "python36"]
+TARGET = 1.2
+ROUNDS = 3
+
+
+def start(hosts: Hosts, name: str, library: Path, cache: Path) -> float:
+    began = time.monotonic()
+    env = {"CUDA_CACHE_PATH": str(cache), "WINEPATH": f"Z:{cache.parent}"}
+    run = hosts.wine.run(hosts.build / "testbin/first_start", name, f"Z:{library}", env=env)
+    if run.status:
+        raise RuntimeError(str(run))
+    return time.monotonic() - began
+
+
+def warm(hosts: Hosts, library: Path, cache: Path) -> tuple[float, float, str]:
+    """Its seconds, the least that they could be, and a description."""
+    command = [sys.executable, hosts.build / "stage/nvcuda-setup", "warm", library]
+    began = time.monotonic()
+    env = hosts.linux.environment({"CUDA_CACHE_PATH": str(cache)})
+    text = subprocess.check_output(command, env=env, text=True)
+    took = time.monotonic() - began
+    [(workers, slowest, total)] = re.findall(
+        r"(\d+) at a time.*slowest took (\S+) s.* together (\S+) s", text, re.S
+    )
+    return took, max(float(slowest), float(total) / int(workers)), "; ".join(text.splitlines()[-2:])
+
+
+def entries(cache: Path) -> set[Path]:
+    return {path.relative_to(cache) for path in cache.rglob("*") if path.is_file()}
+
+
+def measure(hosts: Hosts, name: str, library: Path) -> Outcome:
+    with tempfile.TemporaryDirectory() as scratch:
+        for absent in ABSENT:
+            shutil.copy(hosts.build / "testbin/stand_in.dll", Path(scratch, f"{absent}.dll"))
+        warmed, pairs, late = Path(scratch, "warmed"), [], set()
+        took, least, text = warm(hosts, library, warmed)
+        for index in range(ROUNDS):
+            cache = shutil.copytree(warmed, Path(scratch, str(index)))
+            pairs.append([start(hosts, name, library, cache) for _ in range(2)])
+            late |= entries(cache) - entries(warmed)
+    first, second = map(statistics.median, zip(*pairs))
+    remark = (
+        f"warm takes {took:.1f} s, {took / least:.2f} of {least:.1f} s ({text}); "
+        f"the first start {first:.2f} s, {first / second:.2f} of the second's {second:.2f} s, "
+        f"and it adds {len(late)} files to the cache"
+    )
+    is_missed = took > TARGET * least or first > TARGET * second
+    return Outcome([f"a target is missed: {remark}"] if is_missed else [], remark=remark)
+
+
+def list_cases(args: argparse.Namespace, hosts: Hosts) -> Iterator[Case]:
+    for name, pattern in LIBRARIES.items():
+        if library := next(args.deps.glob(pattern), None):
+            yield Case(name, partial(measure, hosts, name, library))
+        else:
+            yield Case(name, partial(Outcome, skips=["it was not fetched"]))
+
+
+if __name__ == "__main__":
+    parser = suite_options(__doc__)
+    add_deps_option(parser)
+    sys.exit(run_suite(parser, list_cases))
