@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/com.h"
+
 #define MAX_DEVICES 64
 
 /* For each GPU, the device of Direct3D 9, 10 and 11 that was set for it. Each is a reference. */
@@ -78,7 +80,7 @@ static void *volatile *slot_for(const struct call *call, int device)
 static void replace(void *volatile *slot, IUnknown *direct3d)
 {
     if (direct3d) IUnknown_AddRef(direct3d);
-    if ((direct3d = InterlockedExchangePointer(slot, direct3d))) IUnknown_Release(direct3d);
+    release_object(InterlockedExchangePointer(slot, direct3d));
 }
 
 cudaError_t set_direct3d(struct call *call)

@@ -182,12 +182,6 @@ CUresult cuLibraryGetKernel(CUkernel *kernel, CUlibrary library, const char *nam
     return cuModuleGetFunction((CUfunction *)kernel, NULL, name);
 }
 
-CUresult cuLibraryGetKernelCount(unsigned int *count, CUlibrary library)
-{
-    *count = 1;
-    return library->result;
-}
-
 CUresult cuModuleUnload(CUmodule module)
 {
     CUcontext context;

@@ -30,7 +30,8 @@ def run(hosts: Hosts, dxvk: Path | None, subtest: str, env: Mapping[str, str]) -
         folder = hosts.wine.path / "dxvk"
         if not folder.exists():
             folder.mkdir()
-            shutil.copy(f"{program}.exe", folder)
+            for name in ("graphics.exe", "at_detach.dll"):
+                shutil.copy(program.with_name(name), folder)
             for name in DXVK_DLLS:
                 [file] = [*dxvk.glob(f"{name}.dll"), *dxvk.glob(f"{name}.dll.so")]
                 (folder / f"{name}.dll").symlink_to(file)
@@ -47,6 +48,8 @@ def check(hosts: Hosts, args: argparse.Namespace, subtest: str, runtime: str | N
     elif runtime and subtest.startswith("sharing"):
         return Outcome(skips=[f"{runtime} was not fetched"])
     ran = run(hosts, args.dxvk, subtest, env)
+    if subtest == "sharing_exit" and "the clean-up got 4, 0 and 4" not in ran.stdout:
+        return Outcome(["the clean-up at exit went wrong"], log=str(ran))
     growth = ran.observations.get("growth")
     return judge(hosts.wine.name, ran) + Outcome(remark=f"; {growth}" if growth else "")
 
@@ -70,7 +73,7 @@ def list_cases(args: argparse.Namespace, hosts: Hosts) -> Iterator[Case]:
         return
     for subtest in () if args.dxvk else ("adapter", "opengl", "vulkan", "direct3d"):
         yield Case(subtest, partial(check, hosts, args, subtest, RUNTIMES[-1]))
-    for subtest in ("sharing_data", "sharing_rules", "sharing_ends"):
+    for subtest in ("sharing_data", "sharing_rules", "sharing_ends", "sharing_exit"):
         yield Case(subtest, partial(check, hosts, args, subtest))
         for runtime in RUNTIMES:
             yield Case(f"{subtest}-{runtime}", partial(check, hosts, args, subtest, runtime))

@@ -111,6 +111,36 @@ START_TEST(sharing_ends)
     test_context_end(true);
 }
 
+static struct specimen last[3];
+
+/* As the destructors of a plug-in, once Direct3D's threads have been killed. */
+static void clean_up_late(void)
+{
+    CUresult mapped = cuGraphicsMapResources(1, &last[0].handle, NULL),
+             unregistered = cuGraphicsUnregisterResource(last[0].handle),
+             unmapped = cuGraphicsUnmapResources(1, &last[1].handle, NULL);
+
+    cuDevicePrimaryCtxReset_v2(0);
+    printf("the clean-up got %d, %d and %d\n", mapped, unregistered, unmapped);
+    fflush(stdout);
+}
+
+START_TEST(sharing_exit)
+{
+    void (*at_detach)(void (*)(void)) = library_symbol(open_library("at_detach.dll"), "at_detach");
+
+    if (!start_sharing()) return;
+    for (size_t i = 0; i < ARRAY_SIZE(last); i++)
+    {
+        last[i] = registered_specimen(small_texture, 0);
+        ID3D11Resource_Release(last[i].resource);
+        if (i) MAP(last[i]);
+    }
+    ID3D11DeviceContext_Release(immediate);
+    ID3D11Device_Release(device);
+    at_detach(clean_up_late);
+}
+
 static void test_long_list(void)
 {
     static struct specimen specimens[MANY];

@@ -143,6 +143,8 @@ static void test_device_state(void)
     BOOL value = TRUE;
 
     ID3D11Device_CreatePredicate(device, &query, &predicate);
+    ok(predicate != NULL, "cannot create a predicate\n");
+    if (!predicate) return;
     ID3D11DeviceContext_Begin(immediate, (void *)predicate);
     ID3D11DeviceContext_End(immediate, (void *)predicate);
     ID3D11DeviceContext_SetPredication(immediate, predicate, FALSE);

@@ -4,7 +4,7 @@
 
 void func_adapter(void), func_direct3d(void), func_opengl(void), func_vulkan(void);
 void func_sharing_data(void), func_sharing_formats(void), func_sharing_rules(void), func_sharing_ends(void),
-    func_sharing_leaks(void), func_sharing_speed(void);
+    func_sharing_exit(void), func_sharing_leaks(void), func_sharing_speed(void);
 
 const struct test winetest_testlist[] = {
     {"adapter", func_adapter},
@@ -14,6 +14,7 @@ const struct test winetest_testlist[] = {
     {"sharing_formats", func_sharing_formats},
     {"sharing_rules", func_sharing_rules},
     {"sharing_ends", func_sharing_ends},
+    {"sharing_exit", func_sharing_exit},
     {"sharing_leaks", func_sharing_leaks},
     {"sharing_speed", func_sharing_speed},
     {"vulkan", func_vulkan},

@@ -28,6 +28,8 @@ CUresult reject_for_direct3d(const struct call *call, HRESULT failure)
     bool is_lost = failure == DXGI_ERROR_DEVICE_REMOVED || failure == DXGI_ERROR_DEVICE_RESET ||
                    failure == DXGI_ERROR_DEVICE_HUNG;
 
+    if (failure == DIRECT3D_HAS_EXITED)
+        return reject(call, CUDA_ERROR_DEINITIALIZED, "the process is exiting");
     ERR("%s: %s, with error %#lx", function_of(call)->name,
         is_lost ? "the Direct3D device is lost" : "Direct3D failed", failure);
     return failure == E_OUTOFMEMORY ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_ERROR_UNKNOWN;

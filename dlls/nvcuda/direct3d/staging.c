@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "base/com.h"
+
 ID3D11Resource *query_resource(void *object)
 {
     IUnknown *unknown = object;
@@ -48,13 +50,12 @@ void close_staging(struct staging *staging)
 {
     void *held[] = {staging->copy, staging->resource, staging->guard, staging->immediate, staging->device};
 
-    for (size_t i = 0; i < ARRAY_SIZE(held); i++)
-        if (held[i]) IUnknown_Release((IUnknown *)held[i]);
+    for (size_t i = 0; i < ARRAY_SIZE(held); i++) release_object(held[i]);
 }
 
 HRESULT check_device(const struct staging *staging)
 {
-    return ID3D11Device_GetDeviceRemovedReason(staging->device);
+    return can_use_direct3d() ? ID3D11Device_GetDeviceRemovedReason(staging->device) : DIRECT3D_HAS_EXITED;
 }
 
 /* A predicate is the only state that affects a copy. */

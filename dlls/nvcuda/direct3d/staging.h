@@ -4,6 +4,8 @@
 
 #include "shape.h"
 
+#define DIRECT3D_HAS_EXITED HRESULT_FROM_WIN32(ERROR_PROCESS_ABORTED)
+
 struct staging
 {
     ID3D11Resource *resource, *copy;

@@ -4,8 +4,8 @@
 #include "interop.h"
 
 #include <stdlib.h>
-#include <unknwn.h>
 
+#include "base/com.h"
 #include "tables/export_tables.h"
 
 /* An address for each version of Direct3D, under which a context stores its device. */
@@ -36,7 +36,7 @@ CUresult list_direct3d_devices(struct call *call)
 
 static void release_direct3d(UNUSED CUcontext context, UNUSED void *key, void *direct3d)
 {
-    IUnknown_Release((IUnknown *)direct3d);
+    release_object(direct3d);
 }
 
 /* The context holds a reference to the Direct3D device until it is destroyed. */

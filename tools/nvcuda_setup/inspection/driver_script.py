@@ -66,8 +66,6 @@ class Driver:
             self._call("cuModuleUnload", handle)
         else:
             self._call("cuLibraryLoadData", ctypes.byref(handle), image, None, None, 0, None, None, 0)
-            # The error of a bad image comes only with its first use.
-            self._call("cuLibraryGetKernelCount", ctypes.byref(ctypes.c_uint()), handle)
             self._call("cuLibraryUnload", handle)
 
 
