@@ -1,7 +1,7 @@
 # The test commands. docs/testing.md says what each covers.
 
 .PHONY: test-programs check check-unit check-conformance check-lifecycle check-python check-graphics \
-    check-that-pins check-proton check-tools check-integration check-gpu stress kit
+    check-that-pins check-proton check-tools check-doctor check-setup check-integration check-gpu stress kit
 
 PYTEST = NVCUDA_BUILD=$(CURDIR) WINE="$(WINE)" PE_CC="$(PE_CC)" $(PYTHON) -B -m pytest -q
 # More Wines for the conformance, exit and graphics tests.
@@ -14,7 +14,7 @@ KIT = wine-nvcuda-$(VERSION)-kit
 test-programs: all $(TEST_PROGRAMS)
 
 check: test-programs
-	$(MAKE) --output-sync=recurse check-that-pins check-unit check-lifecycle check-tools
+	$(MAKE) --output-sync=recurse check-that-pins check-doctor check-setup check-unit check-lifecycle
 
 # One after another, since all of a user's processes share the pinned-memory budget.
 check-that-pins: test-programs
@@ -32,8 +32,13 @@ stress: test-programs
 
 check-python: check-tools check-integration
 
-check-tools: test-programs
-	$(PYTEST) $(addprefix $(srcdir)/tests/,generator_tests harness_tests setup doctor first_start)
+check-tools: check-doctor check-setup
+
+check-doctor: test-programs
+	$(PYTEST) $(srcdir)/tests/doctor
+
+check-setup: test-programs
+	$(PYTEST) $(addprefix $(srcdir)/tests/,generator_tests harness_tests setup first_start)
 
 check-proton: test-programs
 	$(PYTEST) $(srcdir)/tests/proton

@@ -2,6 +2,7 @@
 
 #include <asm/prctl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -67,6 +68,7 @@ static void *misbehave(void *argument)
     case DIVIDE_BY_ZERO: __asm__ volatile("divl %0" : : "r"(0) : "eax", "edx"); break;
     case DIVIDE_REAL_BY_ZERO: real = 1 / real; break;
     case RUN_BAD_INSTRUCTION: __builtin_trap();
+    case GET_CTRL_C: raise(SIGINT); break;
     case TAKE_TIME:
         for (size_t i = 0; i < request->value; i++) usleep(1000);
         break;

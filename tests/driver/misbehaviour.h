@@ -13,6 +13,7 @@ enum misbehaviour
     DIVIDE_BY_ZERO,
     DIVIDE_REAL_BY_ZERO, /* a signal only if the program has unmasked it */
     RUN_BAD_INSTRUCTION,
+    GET_CTRL_C,
     TAKE_TIME, /* milliseconds */
     /* These two take the address of a stage, an atomic_int, and raise it to 1. */
     KEEP_LOCK,             /* for ever */

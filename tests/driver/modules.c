@@ -150,8 +150,12 @@ CUresult cuModuleLoad(CUmodule *module, const char *path)
 /* A library is loaded lazily: whether it suits the GPU shows only at its first use. */
 static CUresult defer_failure(CUlibrary *library, CUresult result)
 {
+    CUcontext context = NULL;
+
     REQUIRE(library, CUDA_ERROR_INVALID_VALUE);
-    if (result && result != CUDA_ERROR_NO_BINARY_FOR_GPU) return result;
+    cuCtxGetCurrent(&context);
+    if (result && result != CUDA_ERROR_NO_BINARY_FOR_GPU && (context || result != CUDA_ERROR_INVALID_PTX))
+        return result;
     *library = malloc(sizeof(**library));
     (*library)->result = result;
     return CUDA_SUCCESS;
@@ -180,6 +184,13 @@ CUresult cuLibraryGetKernel(CUkernel *kernel, CUlibrary library, const char *nam
 {
     TRY(library->result);
     return cuModuleGetFunction((CUfunction *)kernel, NULL, name);
+}
+
+CUresult cuLibraryGetKernelCount(unsigned int *count, CUlibrary library)
+{
+    REQUIRE(count && library, CUDA_ERROR_INVALID_VALUE);
+    *count = 1;
+    return library->result;
 }
 
 CUresult cuModuleUnload(CUmodule module)

@@ -58,7 +58,7 @@ def test_an_image_that_fails_is_named_and_the_rest_go_on(command, folder, cache)
     status, out, err = command("warm", "--jobs", 1, folder)
     crash, refusal = err.splitlines()
     assert re.search(f"image at 0x4.. of {re.escape(str(path))} failed: .* signal 6", crash)
-    assert f"{wrong} failed: cuLibraryLoadData gives 218" in refusal
+    assert f"{wrong} failed: cuModuleLoadData gives 218" in refusal
     assert status == 1 and "1 of 3 images ready" in out and events(cache, "end") == ["last"]
 
 

@@ -182,7 +182,24 @@ START_TEST(system_call)
     printf("status = %u\nstill open = %d\n", number, SetEvent(event));
 }
 
+static BOOL WINAPI note_ctrl_c(UNUSED DWORD event)
+{
+    stage++;
+    return TRUE;
+}
+
+START_TEST(ctrl_c)
+{
+    if (!start_cuda()) return;
+    SetConsoleCtrlHandler(note_ctrl_c, TRUE);
+    for (int own_thread = 0; own_thread < 2; own_thread++)
+    {
+        CHECK(cuCtxSetLimit(GET_CTRL_C | own_thread * ON_OWN_THREAD, 0));
+        wait_for(&stage, own_thread + 1);
+    }
+}
+
 const struct test winetest_testlist[] = {
-    LIST(misbehave),     LIST(parent),          LIST(wild_pointer), LIST(behind_a_fault),
-    LIST(special_pages), LIST(few_descriptors), LIST(system_call),  {NULL, NULL},
+    LIST(ctrl_c),        LIST(misbehave),       LIST(parent),      LIST(wild_pointer), LIST(behind_a_fault),
+    LIST(special_pages), LIST(few_descriptors), LIST(system_call), {NULL, NULL},
 };

@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-pytestmark = pytest.mark.test_driver
 NOTICE = "the driver has spent 5 s compiling PTX"
 
 
@@ -15,6 +14,7 @@ def slow_ptx(path):
     return path
 
 
+@pytest.mark.test_driver
 def test_a_long_load_is_named_while_it_lasts(probe, tmp_path, shims, linux_runtime):
     path = slow_ptx(tmp_path / "M's $(kérnels).ptx")
     settings = {"until": "nvcuda-setup warm", "CUDA_CACHE_PATH": tmp_path}
@@ -33,6 +33,7 @@ def test_a_long_load_is_named_while_it_lasts(probe, tmp_path, shims, linux_runti
     assert "for a link" in lines["link"]
 
 
+@pytest.mark.test_driver
 def test_short_loads_add_up_to_one_notice_that_warm_prevents(probe, installed, build, tmp_path):
     """They are in the program's own file, and go through the runtime's private table."""
     caches = [tmp_path / name for name in ("cold", "warm")]
@@ -43,3 +44,11 @@ def test_short_loads_add_up_to_one_notice_that_warm_prevents(probe, installed, b
     [line] = cold.log
     assert f"{NOTICE}, now that of 'slow_images.exe'" in line and line.endswith(f"warm '{warm[-1]}'")
     assert warmed.log == [] and (caches[1] / "log").read_text().count("start") == 16
+
+
+def test_warm_compiles_good_ptx_and_names_bad(installed, build, images, tmp_path):
+    command = [build / "stage/nvcuda-setup", "warm", images / "good.ptx", images / "wrong.ptx"]
+    env = installed.environment({"CUDA_CACHE_PATH": str(tmp_path)})
+    run = subprocess.run(command, env=env, capture_output=True, text=True)
+    assert run.returncode == 1 and "1 of 2 images ready" in run.stdout
+    assert "wrong.ptx failed: cuModuleLoadData gives" in run.stderr

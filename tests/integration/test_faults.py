@@ -62,6 +62,11 @@ def test_a_fatal_signal_gets_a_line_and_an_exit_code(faults, place, kind):
 
 
 @pytest.mark.test_driver
+def test_ctrl_c_in_a_call_or_on_the_drivers_thread_reaches_the_program(faults):
+    assert faults("ctrl_c").log == []
+
+
+@pytest.mark.test_driver
 def test_an_unmasked_floating_point_exception_is_not_taken_for_success(faults):
     run = faults("parent", "plain", "DIVIDE_REAL_BY_ZERO")
     if "result" in run.shown:  # Wine 11 masks it for unix code

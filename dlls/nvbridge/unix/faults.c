@@ -15,7 +15,7 @@
 #define PAGE_FAULT_IS_WRITE 2
 #define TERMINATION_SECONDS 30
 
-static const int fatal_signals[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP};
+static const int caught_signals[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGINT, SIGSEGV, SIGTRAP};
 static struct sigaction wine_actions[SIGSYS];
 static void (*nt_terminate_process)(intptr_t process, intptr_t status, intptr_t same_status,
                                     intptr_t same_process);
@@ -42,6 +42,7 @@ static bool is_memory_fault(const siginfo_t *info)
 /* A debugger's steps and breakpoints, and signals that other processes send. */
 static bool comes_from_outside(const siginfo_t *info)
 {
+    if (info->si_signo == SIGINT) return true;
     if (info->si_code <= 0) return info->si_pid != getpid();
     return info->si_signo == SIGTRAP && (info->si_code == TRAP_TRACE || info->si_code == TRAP_HWBKPT);
 }
@@ -83,6 +84,12 @@ static void end_process(const siginfo_t *info)
 
 static void handle_on_linux_thread(const siginfo_t *info, const ucontext_t *context)
 {
+    /* Ctrl-C goes to any thread, and Wine's handler works only on its own. */
+    if (info->si_signo == SIGINT)
+    {
+        syscall(SYS_tgkill, getpid(), getpid(), SIGINT);
+        return;
+    }
     if (info->si_signo == SIGSEGV && info->si_code == SEGV_ACCERR &&
         (context->uc_mcontext.gregs[REG_ERR] & PAGE_FAULT_IS_WRITE) && have_write_watch_lifted(info->si_addr))
         return;
@@ -124,13 +131,13 @@ static void handle_signal(int number, siginfo_t *info, void *untyped_context)
 void catch_faults(void)
 {
     nt_terminate_process = dlsym(dlopen("ntdll.so", RTLD_NOW | RTLD_NOLOAD), "NtTerminateProcess");
-    for (size_t i = 0; i < ARRAY_SIZE(fatal_signals); i++)
+    for (size_t i = 0; i < ARRAY_SIZE(caught_signals); i++)
     {
-        struct sigaction *wines = &wine_actions[fatal_signals[i]], ours;
+        struct sigaction *wines = &wine_actions[caught_signals[i]], ours;
 
-        if (sigaction(fatal_signals[i], NULL, wines) || !(wines->sa_flags & SA_SIGINFO)) continue;
+        if (sigaction(caught_signals[i], NULL, wines) || !(wines->sa_flags & SA_SIGINFO)) continue;
         ours = *wines;
         ours.sa_sigaction = handle_signal;
-        sigaction(fatal_signals[i], &ours, NULL);
+        sigaction(caught_signals[i], &ours, NULL);
     }
 }

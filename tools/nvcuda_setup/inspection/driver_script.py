@@ -53,34 +53,42 @@ class Driver:
     def gpus(self) -> list[tuple[str, int]]:
         return [self._gpu(device) for device in range(self._number("cuDeviceGetCount"))]
 
-    def prepare(self) -> None:
-        if self.version < COMPILES_WITHOUT_CONTEXT and not self._context:
+    def make_context(self) -> None:
+        if not self._context:
             self._call("cuDevicePrimaryCtxRetain", ctypes.byref(self._context), 0)
             self._call("cuCtxSetCurrent", self._context)
 
-    def compile(self, image: bytes) -> None:
-        """With no options, since they are part of the cache's key."""
-        handle = ctypes.c_void_p()
-        if self._context:
-            self._call("cuModuleLoadData", ctypes.byref(handle), image)
-            self._call("cuModuleUnload", handle)
-        else:
-            self._call("cuLibraryLoadData", ctypes.byref(handle), image, None, None, 0, None, None, 0)
-            self._call("cuLibraryUnload", handle)
+    def compiles_without_context(self, image: bytes) -> bool:
+        """False unless it has kernels afterwards, since the driver keeps a bad image's error for later."""
+        library, count = ctypes.c_void_p(), ctypes.c_uint()
+        if self.version < COMPILES_WITHOUT_CONTEXT:
+            return False
+        self._call("cuLibraryLoadData", ctypes.byref(library), image, None, None, 0, None, None, 0)
+        result = self._library.cuLibraryGetKernelCount(ctypes.byref(count), library)
+        self._call("cuLibraryUnload", library)
+        return not result and count.value > 0
+
+    def compile_in_context(self, image: bytes) -> None:
+        module = ctypes.c_void_p()
+        self._call("cuModuleLoadData", ctypes.byref(module), image)
+        self._call("cuModuleUnload", module)
 
 
 def answer(driver: Driver, path: str, offset: int, size: int) -> dict[str, Any]:
-    try:
-        driver.prepare()
-    except DriverError as error:
-        return {"error": str(error), "lacks_context": True}
+    """No load has options, since they are part of the cache's key."""
     try:
         with open(path, "rb") as file:
             file.seek(offset)
             image = file.read(size)
         if len(image) < size:
             return {"error": "its file has changed"}
-        driver.compile(image)
+        if driver.compiles_without_context(image):
+            return {}
+        try:
+            driver.make_context()
+        except DriverError as error:
+            return {"error": str(error), "lacks_context": True}
+        driver.compile_in_context(image)
     except (DriverError, OSError) as error:
         return {"error": str(error)}
     return {}
