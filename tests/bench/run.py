@@ -53,6 +53,7 @@ RUNTIME_ROWS = [
     Row("CUDA 13: cudaGetDevice", "runtime_get_device", 1_000_000, "ns"),
     Row("CUDA 13: cudaLaunchKernel", "runtime_launch", 4000),
 ]
+LAUNCH_ROWS = [row for row in ROWS + RUNTIME_ROWS if row.workload in ("launch", "runtime_launch")]
 GROWTH = [("modules", "keep_modules", 100), ("pinned blocks", "keep_pinned_blocks", 10_000)]
 
 
@@ -82,12 +83,19 @@ class Bench:
                     server.resident_mib() - memory
                 )
 
+    def start_servers(self, settings: dict[str, dict[str, str]]) -> dict[str, Server]:
+        servers = {}
+        for side, env in settings.items():
+            if self.args.deps and side in SIDES[:2]:
+                env = {
+                    **env,
+                    "BENCH_RUNTIME": str(library_path(self.args.deps, "cudart-13.5", side == "Wine")),
+                }
+            servers[side] = Server(self.hosts[side], self.args.build / "testbin/bench", env)
+        return servers
+
     def run_round(self, stats: str) -> None:
-        settings = dict(zip(SIDES, ({}, {}, {"BENCH_BARE": "1"}, {"NVCUDA_STATS": stats})))
-        for side in SIDES[:2] if self.args.deps else ():
-            settings[side]["BENCH_RUNTIME"] = str(library_path(self.args.deps, "cudart-13.5", side == "Wine"))
-        program = self.args.build / "testbin/bench"
-        servers = {side: Server(host, program, settings[side]) for side, host in self.hosts.items()}
+        servers = self.start_servers(dict(zip(SIDES, ({}, {}, {"BENCH_BARE": "1"}, {"NVCUDA_STATS": stats}))))
         try:
             for server in servers.values():
                 server.time_ns("idle", 1)
@@ -106,6 +114,16 @@ class Bench:
                 time, memory = self.hosts[side].run(self.args.build / "testbin/startup").stdout.split()
                 self.samples["From loading to the first allocation", "ms"][side].append(float(time))
                 self.samples["Memory up to the first allocation", "MiB"][side].append(float(memory))
+        finally:
+            for server in servers.values():
+                server.close()
+
+    def run_launch_round(self) -> None:
+        """Processes differ by more than the launches' target allows, so they need many rounds."""
+        servers = self.start_servers(dict.fromkeys(SIDES[:2], {}))
+        try:
+            for row in LAUNCH_ROWS:
+                self.measure(servers, row._replace(title=f"{row.title}, alone", extra_sides=()))
         finally:
             for server in servers.values():
                 server.close()
@@ -136,6 +154,7 @@ def main() -> None:
     parser = host_options(__doc__)
     parser.add_argument("--rounds", type=int, default=9, help="each has new processes")
     parser.add_argument("--strain-rounds", type=int, default=3, help="of the rows on growth and contention")
+    parser.add_argument("--launch-rounds", type=int, default=40, help="of the launches alone, with --deps")
     parser.add_argument("--batches", type=int, default=3)
     parser.add_argument("--deps", type=full_path, help="holds CUDA 13's runtime, which is else left out")
     args = parser.parse_args()
@@ -145,6 +164,8 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as stats:
             for _ in range(args.rounds):
                 bench.run_round(stats)
+        for _ in range(args.launch_rounds if args.deps else 0):
+            bench.run_launch_round()
         for _ in range(args.strain_rounds):
             bench.run_strain_round()
         bench.print_table()
