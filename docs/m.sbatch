@@ -24,6 +24,6 @@ clean_up() {
 trap clean_up EXIT
 
 cp -a "$template/." "$WINEPREFIX"
-# On the job's own kind of GPU. It takes a second once the cache holds everything.
+# On the job's own kind of GPU. What the cache holds is not compiled again.
 nvcuda-setup warm "${M_FOLDER:-C:\Warp}" || echo "m.sbatch: not all was warmed, so M may start slowly" >&2
 "$@"
