@@ -5,7 +5,6 @@
 #SBATCH --job-name=M
 #SBATCH --nodes=1
 #SBATCH --gres=gpu:2
-#SBATCH --cpus-per-task=16
 #SBATCH --mem=128G
 #SBATCH --time=24:00:00
 set -euo pipefail

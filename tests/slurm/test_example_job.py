@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
+from first_start.made_programs import slow, write_program
 from harness.hosts import scratch_prefix
 from m_workload.memory_limit import memory_limit
 
@@ -29,6 +30,7 @@ def template(build, driver_env):
     env = {**driver_env, "TEST_DRIVER_DEVICES": str(GPU_COUNT)}
     with scratch_prefix(os.environ.get("WINE", "wine"), build / "stage", env) as prefix:
         prefix.stop()
+        write_program(prefix.path / "drive_c/Warp/GPUAcceleration.dll", slow("kernels"))
         yield prefix
 
 
@@ -85,7 +87,8 @@ def start_job(cluster, template, build, tmp_path):
     jobs = []
 
     def start(*options, launcher=(), budget=None):
-        env = {**template.env, "PATH": f"{template.wine.parent}:{os.environ['PATH']}"}
+        env = {**template.env, "PATH": f"{template.wine.parent}:{build}/stage:{os.environ['PATH']}"}
+        env["CUDA_CACHE_PATH"] = str(tmp_path / "cache")
         if budget:
             env["NVCUDA_PINNED_LIMIT"] = budget
         command = [str(template.path), *launcher, *template.command(build / "testbin/slurm_job")]
@@ -128,6 +131,13 @@ def test_second_job_outlives_the_first(start_job, end):
     assert second.seen_gpus() == second.allotted_gpus() == [2, 3]
     end(first)
     second.finish()
+
+
+def test_a_job_warms_m_on_its_own_gpus(start_job, tmp_path):
+    start_job("--gres=gpu:1", budget="256M")
+    start_job("--gres=gpu:1", budget="256M").finish()
+    compiled = sorted(path.name for path in tmp_path.glob("cache/kernels*"))
+    assert compiled == [f"kernels for Test driver GPU {gpu}" for gpu in (0, 1)]
 
 
 def test_jobs_without_cgroups_share_a_budget(start_job):
