@@ -51,20 +51,26 @@ static struct holdings count_holdings(void)
     return now;
 }
 
+static struct holdings holdings_after(int rounds, void (*run_round)(void))
+{
+    for (int i = 0; i < rounds && !winetest_get_failures(); i++) run_round();
+    return count_holdings();
+}
+
 void check_no_leak(const char *what, int rounds, void (*run_round)(void))
 {
-    struct holdings before, after;
+    struct holdings before = holdings_after(rounds / 10, run_round);
+    struct holdings halfway = holdings_after(rounds / 2, run_round);
+    struct holdings after = holdings_after(rounds / 2, run_round);
 
-    for (int i = 0; i < rounds / 10; i++) run_round();
-    before = count_holdings();
-    for (int i = 0; i < rounds && !winetest_get_failures(); i++) run_round();
-    after = count_holdings();
     trace("%d rounds of %s: %+d KiB resident\n", rounds, what,
           (int)((after.resident - before.resident) / 1024));
     ok(after.device <= before.device, "%s: leaked %lld device bytes\n", what,
        (long long)(after.device - before.device));
-    ok(after.windows_heap - before.windows_heap < rounds, "%s: leaked %d heap bytes\n", what,
-       (int)(after.windows_heap - before.windows_heap));
+    /* Wine 10's heap sets blocks aside, once, for a size in heavy use. A leak grows in both halves. */
+    ok(halfway.windows_heap - before.windows_heap < rounds / 2 ||
+           after.windows_heap - halfway.windows_heap < rounds / 2,
+       "%s: leaked %d heap bytes\n", what, (int)(after.windows_heap - before.windows_heap));
     ok(after.next_handle <= before.next_handle, "%s: leaked handles\n", what);
     /* The aids keep a record of each call. */
     if (!getenv("NVCUDA_TIMELINE"))
