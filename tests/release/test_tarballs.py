@@ -85,8 +85,9 @@ def source(tmp_path_factory):
 def test_elf_files_are_stripped_and_need_only_an_old_glibc(elf_files):
     for path in elf_files:
         text = output("readelf", "--wide", "--dynamic", "--version-info", "--section-headers", path)
-        versions = re.findall(r"Name: GLIBC_(\S+)", text)
-        assert max(tuple(map(int, version.split("."))) for version in versions) <= OLDEST_GLIBC, path
+        versions = [tuple(map(int, name.split("."))) for name in re.findall(r"Name: GLIBC_(\S+)", text)]
+        assert versions or "[libc.so.6]" not in text, path
+        assert all(version <= OLDEST_GLIBC for version in versions), path
         assert set(re.findall(r"\(NEEDED\).*\[(.*)\]", text)) <= GLIBC_LIBRARIES | DRIVER_LIBRARIES, path
         assert not re.search(r"\.symtab|\.debug_|RPATH|RUNPATH", text), path
 
