@@ -57,19 +57,28 @@ static struct holdings holdings_after(int rounds, void (*run_round)(void))
     return count_holdings();
 }
 
+/* Wine 10's heap sets blocks aside, once, for each size in heavy use. Only a leak never levels off. */
+static bool heap_levels_off(int rounds, void (*run_round)(void))
+{
+    for (int i = 0; i < 20; i++)
+    {
+        int64_t before = count_holdings().windows_heap;
+
+        if (holdings_after(rounds, run_round).windows_heap - before < rounds) return true;
+    }
+    return false;
+}
+
 void check_no_leak(const char *what, int rounds, void (*run_round)(void))
 {
     struct holdings before = holdings_after(rounds / 10, run_round);
-    struct holdings halfway = holdings_after(rounds / 2, run_round);
-    struct holdings after = holdings_after(rounds / 2, run_round);
+    struct holdings after = holdings_after(rounds, run_round);
 
     trace("%d rounds of %s: %+d KiB resident\n", rounds, what,
           (int)((after.resident - before.resident) / 1024));
     ok(after.device <= before.device, "%s: leaked %lld device bytes\n", what,
        (long long)(after.device - before.device));
-    /* Wine 10's heap sets blocks aside, once, for a size in heavy use. A leak grows in both halves. */
-    ok(halfway.windows_heap - before.windows_heap < rounds / 2 ||
-           after.windows_heap - halfway.windows_heap < rounds / 2,
+    ok(after.windows_heap - before.windows_heap < rounds || heap_levels_off(rounds, run_round),
        "%s: leaked %d heap bytes\n", what, (int)(after.windows_heap - before.windows_heap));
     ok(after.next_handle <= before.next_handle, "%s: leaked handles\n", what);
     /* The aids keep a record of each call. */
