@@ -52,6 +52,8 @@ struct call
     X(take_output)                                                                                           \
     X(find_code)                                                                                             \
     X(measure_mapping)                                                                                       \
+    X(is_resident)                                                                                           \
+    X(fault_in)                                                                                              \
     X(open_budget)                                                                                           \
     X(reserve_pinned)                                                                                        \
     X(release_pinned)                                                                                        \
@@ -177,6 +179,19 @@ struct measure_mapping_params
 {
     uint64_t address;
     uint64_t readable; /* bytes from the address on */
+};
+
+struct is_resident_params
+{
+    uint64_t address;
+    bool is_resident;
+};
+
+/* Each start is that of a page. */
+struct fault_in_params
+{
+    uint64_t huge_start, huge_end; /* what may get huge pages */
+    uint64_t start, end;
 };
 
 struct open_budget_params

@@ -4,6 +4,10 @@ testbin/probe.exe testbin/faults.exe: testbin/%.exe: \
     $(addprefix obj/windows/,tests/integration/%.o generated/nvcuda/export_list.o $(TEST_SUPPORT)) obj/pe/libnvcuda.a
 	$(LINK_WINDOWS_TEST)
 
+TEST_PROGRAMS += testbin/fresh_pages.exe
+testbin/fresh_pages.exe: $(addprefix obj/windows/,tests/integration/fresh_pages.o $(TEST_SUPPORT)) obj/pe/libnvcuda.a
+	$(LINK_WINDOWS_TEST)
+
 TEST_PROGRAMS += testbin/slow_images.exe
 testbin/slow_images.exe: obj/windows/tests/integration/slow_images.o obj/pe/libnvcuda.a
 	$(LINK_WINDOWS_TEST)

@@ -6,7 +6,7 @@
 #define PAGE_SIZE 4096
 #define WRITABLE (PAGE_READWRITE | PAGE_EXECUTE_READWRITE)
 
-static bool is_watched(void *address)
+bool is_write_watched(void *address)
 {
     ULONG_PTR count = 1;
     ULONG granularity;
@@ -21,8 +21,9 @@ bool lift_write_watch(void *address, size_t size)
     MEMORY_BASIC_INFORMATION region;
 
     size += (char *)address - first;
-    while ((size_t)(page - first) < size && is_watched(page) && VirtualQuery(page, &region, sizeof(region)) &&
-           (region.Protect & WRITABLE) && !(region.Protect & PAGE_GUARD))
+    while ((size_t)(page - first) < size && is_write_watched(page) &&
+           VirtualQuery(page, &region, sizeof(region)) && (region.Protect & WRITABLE) &&
+           !(region.Protect & PAGE_GUARD))
     {
         /* A write that loses none of another thread's. */
         for (char *end = page + region.RegionSize; page < end && (size_t)(page - first) < size;

@@ -1,4 +1,5 @@
-/* Write-watched memory, as .NET's heap can be, works wherever plain memory does. Linux uses plain memory. */
+/* Write-watched memory, as .NET's heap can be, and untouched memory work wherever plain memory does.
+ * Linux has no watches. */
 
 #include "common.h"
 
@@ -98,6 +99,20 @@ static void test_copies(void)
     expect_copy("a batched copy");
 }
 
+/* Blocks this large come from the kernel each time, on both systems. The DLL prepares their pages. */
+static void test_fresh_block(void)
+{
+    size_t size = 64 * MIB, offset = 3 * MIB + 1, wrong = 0;
+    char *block = calloc(1, size);
+
+    block[offset - 1] = 1;
+    CHECK(cuMemcpyDtoHAsync_v2(block + offset, source, SIZE, stream));
+    CHECK(cuStreamSynchronize(stream));
+    for (size_t i = 0; i < size; i++) wrong += block[i] != (i - offset < SIZE ? PATTERN : i == offset - 1);
+    ok(!wrong, "%zu wrong bytes\n", wrong);
+    free(block);
+}
+
 START_TEST(page)
 {
     if (!start_cuda()) return;
@@ -106,4 +121,5 @@ START_TEST(page)
     CHECK(cuMemsetD8_v2(source, PATTERN, SIZE));
     test_copies(); /* first, while no callback has started a worker */
     test_outputs();
+    test_fresh_block();
 }
