@@ -187,11 +187,10 @@ struct is_resident_params
     bool is_resident;
 };
 
-/* Each start is that of a page. */
 struct fault_in_params
 {
-    uint64_t huge_start, huge_end; /* what may get huge pages */
-    uint64_t start, end;
+    uint64_t start; /* of a page */
+    uint64_t end;
 };
 
 struct open_budget_params

@@ -1,6 +1,12 @@
-/* Which pages are in RAM, and advice to the kernel for those that are about to be written. */
+/* Has the kernel supply pages ahead of the thread that is about to fill them. Their content is never touched,
+ * so nobody waits for this, and any step may fail. */
 
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "unix_private.h"
@@ -8,6 +14,20 @@
 #ifndef MADV_POPULATE_WRITE
 #define MADV_POPULATE_WRITE 23 /* glibc 2.28 lacks it */
 #endif
+#define HUGE_PAGE_SIZE (2ull << 20)
+/* In the whole process. One clears pages at about half the speed of a copy. */
+#ifndef MOST_HELPERS
+#define MOST_HELPERS 3
+#endif
+
+struct job
+{
+    _Atomic uint64_t next; /* the start of a huge page */
+    uint64_t end;
+    atomic_int references;
+};
+
+static atomic_int helpers;
 
 NTSTATUS service_is_resident(void *args)
 {
@@ -20,12 +40,62 @@ NTSTATUS service_is_resident(void *args)
     return STATUS_SUCCESS;
 }
 
-/* A kernel may refuse either, which costs only time. */
+static bool populate(uint64_t start, uint64_t end)
+{
+    return start < end && !madvise((void *)start, end - start, MADV_POPULATE_WRITE);
+}
+
+static void release_job(struct job *job)
+{
+    if (!--job->references) free(job);
+}
+
+static void *help(void *argument)
+{
+    struct job *job = argument;
+    uint64_t start;
+
+    do start = atomic_fetch_add(&job->next, HUGE_PAGE_SIZE);
+    while (populate(start, MIN(start + HUGE_PAGE_SIZE, job->end)));
+    release_job(job);
+    helpers--;
+    return NULL;
+}
+
+static bool start_helper(struct job *job)
+{
+    pthread_t thread;
+
+    job->references++;
+    if (++helpers <= MOST_HELPERS && !pthread_create(&thread, NULL, help, job))
+        return !pthread_detach(thread);
+    helpers--;
+    job->references--;
+    return false;
+}
+
+static void start_helpers(uint64_t start, uint64_t end)
+{
+    struct job *job = malloc(sizeof(*job));
+    sigset_t all, before;
+
+    if (!job) return;
+    *job = (struct job){start, end, 1};
+    /* Wine's signal handlers work only on its own threads. */
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    while (start < end && start_helper(job)) start += HUGE_PAGE_SIZE;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    release_job(job);
+}
+
 NTSTATUS service_fault_in(void *args)
 {
     const struct fault_in_params *params = args;
+    uint64_t first_end = MIN((params->start | (HUGE_PAGE_SIZE - 1)) + 1, params->end);
 
-    madvise((void *)params->huge_start, params->huge_end - params->huge_start, MADV_HUGEPAGE);
-    madvise((void *)params->start, params->end - params->start, MADV_POPULATE_WRITE);
+    madvise((void *)params->start, params->end - params->start, MADV_HUGEPAGE);
+    if (first_end < params->end) start_helpers(first_end, params->end);
+    populate(params->start, first_end);
     return STATUS_SUCCESS;
 }
