@@ -115,33 +115,35 @@ def mitsuba(twins: Twins) -> Outcome:
 
 def run_ffmpeg(side: Side, *args: str) -> Trial:
     [program] = side.folders[0].glob("imageio_ffmpeg/binaries/ffmpeg-*")
-    trial = side.run(
-        Path(str(program).removesuffix(".exe")), "-nostdin", "-hide_banner", "-nostats", "-benchmark", *args
-    )
+    # It notices the end of its work only once in that period, which is half a second by default.
+    options = ["-nostdin", "-hide_banner", "-nostats", "-benchmark", "-stats_period", "0.005"]
+    trial = side.run(Path(str(program).removesuffix(".exe")), *options, *args)
     if seconds := re.search(r"rtime=([\d.]+)s", trial.run.stdout + trial.run.stderr):
         trial.work_seconds = float(seconds[1])
     return trial
 
 
 def ffmpeg(codec: str, way: str, twins: Twins) -> Outcome:
-    clip = twins.wine.hosts.wine.path / f"4k-{codec}.mp4"
-    if not clip.exists():
+    short, long = (str(twins.wine.hosts.wine.path / f"{name}-{codec}.mp4") for name in ("short", "long"))
+    if not Path(long).exists():
         source = ["-f", "lavfi", "-i", "testsrc2=3840x2160", "-frames:v", str(CLIP_FRAMES)]
-        checked(run_ffmpeg(twins.linux, *source, *CLIPS[codec], str(clip)))
+        checked(run_ffmpeg(twins.linux, *source, *CLIPS[codec], short))
+        checked(run_ffmpeg(twins.linux, "-stream_loop", str(CLIP_LOOPS - 1), "-i", short, "-c", "copy", long))
     before, after = (
         text.format(codec=codec, format="nv12" if codec == "h264" else "p010le").split()
         for text in DECODING[way]
     )
-    decode = [*before, "-i", str(clip), *after]
-    trials = twins.once(lambda side: run_ffmpeg(side, *decode, "-f", "md5", "-"), together=True)
+
+    def decode(clip: str, output: str, side: Side) -> Trial:
+        return run_ffmpeg(side, *before, "-i", clip, *after, "-f", output, "-")
+
+    trials = twins.once(partial(decode, short, "md5"), together=True)
     linux, wine = (re.findall(r"MD5=\w+", trial.run.stdout) for trial in trials)
     problems = [] if linux and linux == wine else [f"Linux has {linux}, and Wine {wine}"]
     # It falls back to the CPU with no error.
     if trials[1].calls["cuvidDecodePicture"] < CLIP_FRAMES:
         problems.append("the GPU did not decode every frame")
-    twins.in_turns(
-        lambda side: run_ffmpeg(side, "-stream_loop", str(CLIP_LOOPS - 1), *decode, "-f", "null", "-")
-    )
+    twins.in_turns(partial(decode, long, "null"))
     rates = [
         CLIP_FRAMES * CLIP_LOOPS / seconds for seconds in twins.medians(lambda trial: trial.work_seconds)
     ]
