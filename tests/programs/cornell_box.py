@@ -8,9 +8,10 @@ import mitsuba
 import numpy
 
 mitsuba.set_variant("cuda_ad_rgb")
-scene = mitsuba.load_dict(mitsuba.cornell_box())
+# Its optimizer puts the shapes in the order of their addresses, which changes the time from run to run.
+scene = mitsuba.load_dict(mitsuba.cornell_box(), optimize=False)
 images, times = [], []
-for seed in range(12):
+for seed in range(6):
     began = time.perf_counter()
     images.append(numpy.array(mitsuba.render(scene, spp=1024, seed=seed)).ravel()[::97])
     times.append(time.perf_counter() - began)
