@@ -16,9 +16,18 @@ struct CUarray_st
 
 struct CUmipmappedArray_st
 {
+    CUcontext context;
     unsigned int count;
     struct CUarray_st levels[MAX_LEVELS];
 };
+
+static atomic_bool has_lost_arrays;
+
+/* Where the real driver would go on to corrupt its heap, this one makes no more arrays. */
+void lose_context_arrays(CUcontext context)
+{
+    if (atomic_exchange(&context->array_count, 0)) has_lost_arrays = true;
+}
 
 static size_t shrunk(size_t extent, unsigned int level)
 {
@@ -55,7 +64,10 @@ CUresult cuMipmappedArrayCreate(CUmipmappedArray *created, const CUDA_ARRAY3D_DE
         level->offset = size;
         size += level->row_bytes * level->rows * level->slices;
     }
+    TRY(current_context(&array.context));
+    REQUIRE(!has_lost_arrays, CUDA_ERROR_UNKNOWN);
     TRY(allocate((CUdeviceptr *)created, size, DEVICE_BLOCK, 0));
+    array.context->array_count++;
     for (unsigned int i = 0; i < count; i++) array.levels[i].owner = *created;
     **created = array;
     return CUDA_SUCCESS;
@@ -63,7 +75,13 @@ CUresult cuMipmappedArrayCreate(CUmipmappedArray *created, const CUDA_ARRAY3D_DE
 
 CUresult cuMipmappedArrayDestroy(CUmipmappedArray array)
 {
-    return cuMemFree_v2((CUdeviceptr)array);
+    CUcontext context;
+
+    REQUIRE(array && is_allocated((CUdeviceptr)array, sizeof(*array)), CUDA_ERROR_INVALID_VALUE);
+    context = array->context;
+    TRY(cuMemFree_v2((CUdeviceptr)array));
+    context->array_count--;
+    return CUDA_SUCCESS;
 }
 
 CUresult cuMipmappedArrayGetLevel(CUarray *level, CUmipmappedArray array, unsigned int index)

@@ -40,6 +40,7 @@ static void end_context(CUcontext context)
         if (stored->destructor) stored->destructor(context, stored->key, stored->value);
         free(stored);
     }
+    lose_context_arrays(context);
     free_context_memory(context);
     context->error = CUDA_SUCCESS;
 }
@@ -123,6 +124,7 @@ CUresult cuCtxDestroy_v2(CUcontext context)
     if (depth && stack[depth - 1] == context) depth--;
     return CUDA_SUCCESS;
 }
+ALIAS(cuCtxDetach, cuCtxDestroy_v2);
 
 CUresult cuCtxPushCurrent_v2(CUcontext context)
 {

@@ -62,7 +62,7 @@ struct CUctx_st
     struct CUstream_st default_stream;
     struct stored_value *storage;
     struct work *first_work, **last_work;
-    atomic_int pending;
+    atomic_int pending, array_count;
     sem_t work_ready;
 };
 
@@ -79,6 +79,9 @@ bool may_make_system_calls(void);
 int driver_version(void);
 CUresult check_initialized(void);
 CUresult check_device(CUdevice device);
+
+/* arrays.c */
+void lose_context_arrays(CUcontext context);
 
 /* contexts.c */
 extern const struct context_storage_table context_storage;

@@ -101,11 +101,68 @@ static void test_budget(void)
     for (size_t i = 0; i < ARRAY_SIZE(specimens); i++) end_specimen(&specimens[i]);
 }
 
+/* Only the program's last release ends the context. A runtime keeps a reference of its own. */
+static void test_release(void)
+{
+    struct specimen texture = registered_specimen(small_texture, 0);
+    unsigned int flags;
+    int active;
+
+    CHECK(cuDevicePrimaryCtxRetain(&(CUcontext){0}, 0));
+    CHECK(cuDevicePrimaryCtxRelease_v2(0));
+    if (api.runtime) CHECK(cuDevicePrimaryCtxRelease_v2(0));
+    MAP(texture);
+    ok(cuda_sees(&texture, 1, BY_SUBRESOURCE), "the texture has not survived\n");
+    if (!api.runtime)
+    {
+        CHECK(cuDevicePrimaryCtxRelease_v2(0));
+        CHECK(cuDevicePrimaryCtxGetState(0, &flags, &active));
+        ok(!active, "the context has not ended\n");
+    }
+    start_cuda();
+    if (api.runtime) reset_device();
+    EXPECT(CUDA_ERROR_INVALID_HANDLE, cuGraphicsUnregisterResource(texture.handle));
+    texture.handle = NULL;
+    end_specimen(&texture);
+}
+
+static void test_reset(void)
+{
+    struct specimen texture = registered_specimen(small_texture, 0);
+
+    reset_device();
+    EXPECT(CUDA_ERROR_INVALID_HANDLE, cuGraphicsUnregisterResource(texture.handle));
+    texture.handle = NULL;
+    end_specimen(&texture);
+}
+
+/* The DLL learns of this end only while it happens. */
+static void test_detach(void)
+{
+    ULONG before = references(device);
+    CUcontext doomed = NULL;
+    struct specimen buffer;
+
+    CHECK(cuCtxCreate_v2(&doomed, 0, 0));
+    buffer = registered_specimen(small_buffer, 0);
+    CHECK(cuCtxDetach(doomed));
+    CHECK(cuCtxSetCurrent(context));
+    EXPECT(CUDA_ERROR_INVALID_HANDLE, cuGraphicsUnregisterResource(buffer.handle));
+    buffer.handle = NULL;
+    end_specimen(&buffer);
+    ok(references(device) == before, "a reference to the device is left\n");
+}
+
+/* Once a context has ended with arrays, the test driver makes no more. So the later cases check the earlier.
+ */
 START_TEST(sharing_ends)
 {
     if (!start_sharing()) return;
     test_lost_device();
+    test_release();
+    test_reset();
     test_budget();
+    test_detach();
     test_context_end(false);
     /* On a GPU, a trap ends all of the process's contexts. */
     test_context_end(true);

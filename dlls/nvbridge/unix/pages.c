@@ -16,9 +16,7 @@
 #endif
 #define HUGE_PAGE_SIZE (2ull << 20)
 /* In the whole process. One clears pages at about half the speed of a copy. */
-#ifndef MOST_HELPERS
 #define MOST_HELPERS 3
-#endif
 
 struct job
 {

@@ -102,37 +102,57 @@ static void unlist(uint64_t handle)
     if (resource) release_resource(resource);
 }
 
-/* The driver holds its locks here, so Direct3D's objects are released later. */
-static void notice_context_end(CUcontext context, UNUSED void *key, UNUSED void *value)
+static void list_orphans(CUcontext context, bool has_ended, struct resource **list)
 {
     struct resource *resource;
 
     EnterCriticalSection(&lock);
     FOR_EACH_REGISTERED (resource)
     {
-        if (resource->context != context || resource->has_lost_context) continue;
-        resource->has_lost_context = true;
+        if (resource->context != context) continue;
+        resource->has_lost_context |= has_ended;
+        if (resource->is_orphan) continue;
+        resource->is_orphan = true;
         InterlockedIncrement(&resource->references);
-        resource->next_orphan = orphans;
-        orphans = resource;
+        resource->next_orphan = *list;
+        *list = resource;
     }
     LeaveCriticalSection(&lock);
 }
 
-void drop_resources_without_context(void)
+static void drop_orphans(struct resource *orphan)
 {
-    struct resource *orphan;
-
-    EnterCriticalSection(&lock);
-    orphan = orphans;
-    orphans = NULL;
-    LeaveCriticalSection(&lock);
     for (struct resource *next; orphan; orphan = next)
     {
         next = orphan->next_orphan;
         unlist(orphan->handle);
         release_resource(orphan);
     }
+}
+
+void drop_resources_of(CUcontext context)
+{
+    struct resource *doomed = NULL;
+
+    list_orphans(context, false, &doomed);
+    drop_orphans(doomed);
+}
+
+/* For an end that was not foreseen. The driver holds its locks here, so the release comes later. */
+static void notice_context_end(CUcontext context, UNUSED void *key, UNUSED void *value)
+{
+    list_orphans(context, true, &orphans);
+}
+
+void drop_resources_without_context(void)
+{
+    struct resource *taken;
+
+    EnterCriticalSection(&lock);
+    taken = orphans;
+    orphans = NULL;
+    LeaveCriticalSection(&lock);
+    drop_orphans(taken);
 }
 
 static CUresult watch_context(CUcontext context)
@@ -156,7 +176,7 @@ static CUresult list(const struct call *call, struct resource *resource, CUgraph
     EnterCriticalSection(&lock);
     FOR_EACH_REGISTERED (other)
         is_known |= other->staging.resource == resource->staging.resource &&
-                    other->context == resource->context && !other->has_lost_context;
+                    other->context == resource->context && !other->is_orphan;
     resource->handle = ++last_handle;
     is_added = !is_known && block_table_add(&registered, (struct block){.address = resource->handle,
                                                                         .size = (uintptr_t)resource});

@@ -19,6 +19,8 @@ struct resource
     /* The call that is changing it, and that call's next resource. */
     const struct call *volatile claimant;
     struct resource *next_claimed;
+    /* Whether its context is ending or has ended, and the next such resource. */
+    bool is_orphan;
     struct resource *next_orphan;
 };
 
@@ -40,5 +42,8 @@ void release_resource(struct resource *resource);
 CUresult claim_resource(const struct call *call, CUgraphicsResource handle, bool is_mapped,
                         struct resource **claimed);
 void release_claims(struct resource *claimed);
+/* Before the context ends. Driver 580 writes to freed memory if it has to destroy a mipmapped array itself.
+ */
+void drop_resources_of(CUcontext context);
 /* After a call that may have ended a context. */
 void drop_resources_without_context(void);
