@@ -4,7 +4,6 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -15,17 +14,16 @@
 #define MADV_POPULATE_WRITE 23 /* glibc 2.28 lacks it */
 #endif
 #define HUGE_PAGE_SIZE (2ull << 20)
-/* In the whole process. One clears pages at about half the speed of a copy. */
+/* Each clears pages at about half the speed of a copy. */
 #define MOST_HELPERS 3
 
-struct job
+/* One at a time, which bounds the threads. */
+static struct
 {
+    atomic_int users;
     _Atomic uint64_t next; /* the start of a huge page */
     uint64_t end;
-    atomic_int references;
-};
-
-static atomic_int helpers;
+} job;
 
 NTSTATUS service_is_resident(void *args)
 {
@@ -43,48 +41,37 @@ static bool populate(uint64_t start, uint64_t end)
     return start < end && !madvise((void *)start, end - start, MADV_POPULATE_WRITE);
 }
 
-static void release_job(struct job *job)
+static void *help(UNUSED void *unused)
 {
-    if (!--job->references) free(job);
-}
-
-static void *help(void *argument)
-{
-    struct job *job = argument;
     uint64_t start;
 
-    do start = atomic_fetch_add(&job->next, HUGE_PAGE_SIZE);
-    while (populate(start, MIN(start + HUGE_PAGE_SIZE, job->end)));
-    release_job(job);
-    helpers--;
+    do start = atomic_fetch_add(&job.next, HUGE_PAGE_SIZE);
+    while (populate(start, MIN(start + HUGE_PAGE_SIZE, job.end)));
+    job.users--;
     return NULL;
-}
-
-static bool start_helper(struct job *job)
-{
-    pthread_t thread;
-
-    job->references++;
-    if (++helpers <= MOST_HELPERS && !pthread_create(&thread, NULL, help, job))
-        return !pthread_detach(thread);
-    helpers--;
-    job->references--;
-    return false;
 }
 
 static void start_helpers(uint64_t start, uint64_t end)
 {
-    struct job *job = malloc(sizeof(*job));
     sigset_t all, before;
+    pthread_t thread;
 
-    if (!job) return;
-    *job = (struct job){start, end, 1};
+    if (!atomic_compare_exchange_strong(&job.users, &(int){0}, 1)) return;
+    job.next = start;
+    job.end = end;
     /* Wine's signal handlers work only on its own threads. */
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    while (start < end && start_helper(job)) start += HUGE_PAGE_SIZE;
+    for (int i = 0; i < MOST_HELPERS && start + i * HUGE_PAGE_SIZE < end; i++)
+    {
+        job.users++;
+        if (pthread_create(&thread, NULL, help, NULL))
+            job.users--;
+        else
+            pthread_detach(thread);
+    }
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    release_job(job);
+    job.users--;
 }
 
 NTSTATUS service_fault_in(void *args)
