@@ -115,12 +115,19 @@ def mitsuba(twins: Twins) -> Outcome:
 
 def run_ffmpeg(side: Side, *args: str) -> Trial:
     [program] = side.folders[0].glob("imageio_ffmpeg/binaries/ffmpeg-*")
-    # It notices the end of its work only once in that period, which is half a second by default.
-    options = ["-nostdin", "-hide_banner", "-nostats", "-benchmark", "-stats_period", "0.005"]
+    options = ["-nostdin", "-hide_banner", "-stats_period", "0.02"]
     trial = side.run(Path(str(program).removesuffix(".exe")), *options, *args)
-    if seconds := re.search(r"rtime=([\d.]+)s", trial.run.stdout + trial.run.stderr):
-        trial.work_seconds = float(seconds[1])
+    trial.work_seconds = decoding_seconds(trial.run.stdout + trial.run.stderr)
     return trial
+
+
+def decoding_seconds(log: str) -> float | None:
+    """For the long clip, at its rate up to the last loop. Destroying a decoder waits for up to 0.25 s."""
+    seconds = None
+    for frames, minutes, rest in re.findall(r"frame= *(\d+) .*?elapsed=0:(\d+):([\d.]+)", log):
+        if 0 < int(frames) <= CLIP_FRAMES * (CLIP_LOOPS - 1):
+            seconds = (60 * int(minutes) + float(rest)) * CLIP_FRAMES * CLIP_LOOPS / int(frames)
+    return seconds
 
 
 def ffmpeg(codec: str, way: str, twins: Twins) -> Outcome:
