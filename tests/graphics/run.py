@@ -77,7 +77,7 @@ def list_cases(args: argparse.Namespace, hosts: Hosts) -> Iterator[Case]:
         yield Case(subtest, partial(check, hosts, args, subtest))
         for runtime in RUNTIMES:
             yield Case(f"{subtest}-{runtime}", partial(check, hosts, args, subtest, runtime))
-    for subtest in ("sharing_formats", "sharing_leaks"):
+    for subtest in ("sharing_back_buffer", "sharing_formats", "sharing_leaks"):
         yield Case(subtest, partial(check, hosts, args, subtest))
 
 

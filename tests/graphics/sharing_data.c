@@ -243,8 +243,13 @@ START_TEST(sharing_data)
     test_map_flags(textures[4]);
     test_surface(small_texture, 0, 0);
     test_surface((struct kind){"cube", 2 * PAINTED_SIDE, 2 * PAINTED_SIDE, 0, 6, 2, .is_cube = true}, 4, 1);
-    test_back_buffer();
     test_direct3d_10();
+}
+
+/* Apart, since only this needs a display that the graphics driver can present to. */
+START_TEST(sharing_back_buffer)
+{
+    if (start_sharing()) test_back_buffer();
 }
 
 START_TEST(sharing_formats)

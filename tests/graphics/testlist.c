@@ -3,14 +3,16 @@
 #include "graphics.h"
 
 void func_adapter(void), func_direct3d(void), func_opengl(void), func_vulkan(void);
-void func_sharing_data(void), func_sharing_formats(void), func_sharing_rules(void), func_sharing_ends(void),
-    func_sharing_exit(void), func_sharing_leaks(void), func_sharing_speed(void);
+void func_sharing_data(void), func_sharing_back_buffer(void), func_sharing_formats(void),
+    func_sharing_rules(void), func_sharing_ends(void), func_sharing_exit(void), func_sharing_leaks(void),
+    func_sharing_speed(void);
 
 const struct test winetest_testlist[] = {
     {"adapter", func_adapter},
     {"direct3d", func_direct3d},
     {"opengl", func_opengl},
     {"sharing_data", func_sharing_data},
+    {"sharing_back_buffer", func_sharing_back_buffer},
     {"sharing_formats", func_sharing_formats},
     {"sharing_rules", func_sharing_rules},
     {"sharing_ends", func_sharing_ends},
