@@ -8,7 +8,7 @@ import mitsuba
 import numpy
 
 mitsuba.set_variant("cuda_ad_rgb")
-# Its optimizer puts the shapes in the order of their addresses, which changes the time from run to run.
+# Its optimizer puts the shapes in the order of their addresses, which differs from run to run.
 scene = mitsuba.load_dict(mitsuba.cornell_box(), optimize=False)
 images, times = [], []
 for seed in range(6):
