@@ -1,5 +1,6 @@
 """numba_tests.py PART PARTS: runs that share of numba-cuda's own test files, and notes how each test ends."""
 
+import importlib
 import os
 import sys
 from pathlib import Path
@@ -25,6 +26,10 @@ class Notes:
         if not report.passed:
             endings[report.nodeid] = report.outcome
 
+
+# A test's child processes look for it by the name that pytest gave it. A pool would restart them for ever.
+if __name__ == "__mp_main__":
+    sys.modules["cuda.tests"] = importlib.import_module("numba.cuda.tests")
 
 if __name__ == "__main__":
     files = sorted(path.relative_to(TESTS).as_posix() for path in TESTS.rglob("test_*.py"))
