@@ -73,11 +73,11 @@ def list_cases(args: argparse.Namespace, hosts: Hosts) -> Iterator[Case]:
         return
     for subtest in () if args.dxvk else ("adapter", "opengl", "vulkan", "direct3d"):
         yield Case(subtest, partial(check, hosts, args, subtest, RUNTIMES[-1]))
-    for subtest in ("sharing_data", "sharing_rules", "sharing_ends", "sharing_exit"):
+    for subtest in ("sharing_data", "sharing_back_buffer", "sharing_rules", "sharing_ends", "sharing_exit"):
         yield Case(subtest, partial(check, hosts, args, subtest))
         for runtime in RUNTIMES:
             yield Case(f"{subtest}-{runtime}", partial(check, hosts, args, subtest, runtime))
-    for subtest in ("sharing_back_buffer", "sharing_formats", "sharing_leaks"):
+    for subtest in ("sharing_formats", "sharing_leaks"):
         yield Case(subtest, partial(check, hosts, args, subtest))
 
 
