@@ -36,6 +36,14 @@ static void test_lost_device(void)
     ok(references(device) == before, "a reference to the device is left\n");
 }
 
+/* Its context has ended, and taken the registration along. */
+static void end_orphan(struct specimen *specimen)
+{
+    EXPECT(CUDA_ERROR_INVALID_HANDLE, cuGraphicsUnregisterResource(specimen->handle));
+    specimen->handle = NULL;
+    end_specimen(specimen);
+}
+
 static void test_context_end(bool after_a_trap)
 {
     ULONG before = references(device);
@@ -55,10 +63,9 @@ static void test_context_end(bool after_a_trap)
     }
     CHECK(cuCtxDestroy_v2(doomed));
     EXPECT(CUDA_ERROR_INVALID_HANDLE, cuGraphicsUnmapResources(1, &mapped.handle, NULL));
-    EXPECT(CUDA_ERROR_INVALID_HANDLE, cuGraphicsUnregisterResource(idle.handle));
+    end_orphan(&idle);
     ok(direct3d_sees(&mapped, 1), "the texture has changed\n");
-    idle.handle = mapped.handle = NULL;
-    end_specimen(&idle);
+    mapped.handle = NULL;
     end_specimen(&mapped);
     CHECK(cuGraphicsUnregisterResource(survivor.handle));
     survivor.handle = NULL;
@@ -121,9 +128,7 @@ static void test_release(void)
     }
     start_cuda();
     if (api.runtime) reset_device();
-    EXPECT(CUDA_ERROR_INVALID_HANDLE, cuGraphicsUnregisterResource(texture.handle));
-    texture.handle = NULL;
-    end_specimen(&texture);
+    end_orphan(&texture);
 }
 
 static void test_reset(void)
@@ -131,9 +136,7 @@ static void test_reset(void)
     struct specimen texture = registered_specimen(small_texture, 0);
 
     reset_device();
-    EXPECT(CUDA_ERROR_INVALID_HANDLE, cuGraphicsUnregisterResource(texture.handle));
-    texture.handle = NULL;
-    end_specimen(&texture);
+    end_orphan(&texture);
 }
 
 /* The DLL learns of this end only while it happens. */
@@ -147,9 +150,7 @@ static void test_detach(void)
     buffer = registered_specimen(small_buffer, 0);
     CHECK(cuCtxDetach(doomed));
     CHECK(cuCtxSetCurrent(context));
-    EXPECT(CUDA_ERROR_INVALID_HANDLE, cuGraphicsUnregisterResource(buffer.handle));
-    buffer.handle = NULL;
-    end_specimen(&buffer);
+    end_orphan(&buffer);
     ok(references(device) == before, "a reference to the device is left\n");
 }
 
