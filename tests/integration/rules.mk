@@ -1,11 +1,8 @@
-TEST_PROGRAMS += testbin/probe.exe testbin/faults.exe testbin/importer.dll testbin/hybrid/nvcudart_hybrid64.dll
+TEST_PROGRAMS += testbin/probe.exe testbin/faults.exe testbin/fresh_pages.exe testbin/importer.dll \
+    testbin/hybrid/nvcudart_hybrid64.dll
 
-testbin/probe.exe testbin/faults.exe: testbin/%.exe: \
+testbin/probe.exe testbin/faults.exe testbin/fresh_pages.exe: testbin/%.exe: \
     $(addprefix obj/windows/,tests/integration/%.o generated/nvcuda/export_list.o $(TEST_SUPPORT)) obj/pe/libnvcuda.a
-	$(LINK_WINDOWS_TEST)
-
-TEST_PROGRAMS += testbin/fresh_pages.exe
-testbin/fresh_pages.exe: $(addprefix obj/windows/,tests/integration/fresh_pages.o $(TEST_SUPPORT)) obj/pe/libnvcuda.a
 	$(LINK_WINDOWS_TEST)
 
 TEST_PROGRAMS += testbin/slow_images.exe
