@@ -19,7 +19,11 @@ from harness.runner import Case, Hosts, full_path, run_suite, suite_options
 
 RUNTIMES = ["cudart-11.8", "cudart-12.9", "cudart-13.0", "cudart-13.5"]
 DXVK_DLLS = ["d3d10core", "d3d11", "dxgi"]
-SETTINGS = {"sharing_ends": {"NVCUDA_PINNED_LIMIT": "8M"}}
+SETTINGS = {
+    "sharing_ends": {"NVCUDA_PINNED_LIMIT": "8M"},
+    # With warn+heap Wine overwrites what is freed, so that a later use fails each time.
+    "sharing_back_buffer": {"WINEDEBUG": "-all,err+nvcuda,fixme+nvcuda,warn+heap"},
+}
 MOST_TIMES_THE_COPIES = 1.5
 
 

@@ -156,6 +156,21 @@ static void test_surface(struct kind kind, UINT layer, UINT level)
     end_specimen(&texture);
 }
 
+/* With any other factory, Wine 8.0 reads a freed output when the swap chain ends. */
+static IDXGIFactory *factory_of_device(void)
+{
+    IDXGIDevice *dxgi_device = NULL;
+    IDXGIAdapter *adapter = NULL;
+    IDXGIFactory *factory = NULL;
+
+    ID3D11Device_QueryInterface(device, &IID_IDXGIDevice, (void **)&dxgi_device);
+    IDXGIDevice_GetAdapter(dxgi_device, &adapter);
+    IDXGIAdapter_GetParent(adapter, &IID_IDXGIFactory, (void **)&factory);
+    IDXGIAdapter_Release(adapter);
+    IDXGIDevice_Release(dxgi_device);
+    return factory;
+}
+
 /* NVIDIA documents that this is not allowed, and its own video sample does it. */
 static void test_back_buffer(void)
 {
@@ -166,10 +181,9 @@ static void test_back_buffer(void)
                                         .OutputWindow = create_window(),
                                         .Windowed = TRUE};
     struct specimen back = {.kind = small_texture, .format = rgba};
+    IDXGIFactory *factory = factory_of_device();
     IDXGISwapChain *chain = NULL;
-    IDXGIFactory *factory = NULL;
 
-    CreateDXGIFactory(&IID_IDXGIFactory, (void **)&factory);
     IDXGIFactory_CreateSwapChain(factory, (IUnknown *)device, &description, &chain);
     IDXGIFactory_Release(factory);
     ok(chain != NULL, "cannot create a swap chain\n");
