@@ -194,8 +194,7 @@ START_TEST(sharing_exit)
         ID3D11Resource_Release(last[i].resource);
         if (i) MAP(last[i]);
     }
-    ID3D11DeviceContext_Release(immediate);
-    ID3D11Device_Release(device);
+    /* By then, only the registrations hold the device. */
     at_detach(clean_up_late);
 }
 

@@ -31,6 +31,13 @@ static bool is_dxvk(void)
     return found;
 }
 
+/* Otherwise the exit may kill wined3d's thread inside free(), which crashes the process. */
+static void release_device(void)
+{
+    ID3D11DeviceContext_Release(immediate);
+    ID3D11Device_Release(device);
+}
+
 bool start_sharing(void)
 {
     const char *path = getenv("NVCUDA_TEST_CUDART");
@@ -52,8 +59,10 @@ bool start_sharing(void)
     D3D11CreateDevice(NULL, D3D_DRIVER_TYPE_HARDWARE, NULL, 0, NULL, 0, D3D11_SDK_VERSION, &device, NULL,
                       &immediate);
     ok(device != NULL, "cannot create a Direct3D 11 device\n");
-    if (device) ok(is_dxvk() == !!getenv("NVCUDA_TEST_DXVK"), "this is the wrong Direct3D\n");
-    return device;
+    if (!device) return false;
+    ok(is_dxvk() == !!getenv("NVCUDA_TEST_DXVK"), "this is the wrong Direct3D\n");
+    atexit(release_device);
+    return true;
 }
 
 struct extent
