@@ -12,7 +12,7 @@ from pathlib import Path
 
 from apps.libraries import library_path
 from apps.twins import add_deps_option
-from harness.hosts import Run
+from harness.hosts import DEFAULT_CHANNELS, Run
 from harness.judge import judge
 from harness.report import Outcome
 from harness.runner import Case, Hosts, full_path, run_suite, suite_options
@@ -22,7 +22,7 @@ DXVK_DLLS = ["d3d10core", "d3d11", "dxgi"]
 SETTINGS = {
     "sharing_ends": {"NVCUDA_PINNED_LIMIT": "8M"},
     # With warn+heap Wine overwrites what is freed, so that a later use fails each time.
-    "sharing_back_buffer": {"WINEDEBUG": "-all,err+nvcuda,fixme+nvcuda,warn+heap"},
+    "sharing_back_buffer": {"WINEDEBUG": f"{DEFAULT_CHANNELS},warn+heap"},
 }
 MOST_TIMES_THE_COPIES = 1.5
 

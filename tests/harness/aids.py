@@ -7,10 +7,12 @@ import contextlib
 import tempfile
 from collections.abc import Iterator
 
+from .hosts import DEFAULT_CHANNELS
+
 ALL = "all"
 FOLDER = "{folder}"
 AIDS = {
-    "warn": {"WINEDEBUG": "-all,err+nvcuda,fixme+nvcuda,warn+nvcuda"},
+    "warn": {"WINEDEBUG": f"{DEFAULT_CHANNELS},warn+nvcuda"},
     "trace": {"WINEDEBUG": "-all,+nvcuda"},
     "stats": {"NVCUDA_STATS": FOLDER},
     "timeline": {"NVCUDA_TIMELINE": FOLDER},

@@ -17,6 +17,7 @@ from pathlib import Path
 TIMED_OUT = 124
 # Only there to end a hang: many times what any run takes on a slow, busy machine.
 HANG_SECONDS = 600
+DEFAULT_CHANNELS = "-all,err+nvcuda,fixme+nvcuda"
 
 
 @dataclass
@@ -105,7 +106,7 @@ class Prefix(Linux):
         own = {
             "WINEPREFIX": str(path),
             "PIP_NO_INDEX": "1",  # so that no install downloads anything
-            "WINEDEBUG": "-all,err+nvcuda,fixme+nvcuda",
+            "WINEDEBUG": DEFAULT_CHANNELS,
             "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe,winemenubuilder.exe=",
         }
         super().__init__({**own, **(env or {})}, suffix=".exe")
