@@ -54,6 +54,8 @@ static void test_d3d9(void)
     TEST_DEVICE(9, d3d9);
     test_runtime_adapter("cudaD3D9GetDevice", adapter.DeviceName, expected);
     test_runtime_device(9, d3d9, expected);
+    ok(!IDirect3DDevice9_Release(d3d9), "the Direct3D 9 device is still held\n");
+    IDirect3D9_Release(factory);
 }
 
 START_TEST(direct3d)
@@ -89,4 +91,9 @@ START_TEST(direct3d)
     test_runtime_device(10, d3d10, expected);
     test_d3d9();
     unregister_gpus();
+    /* Otherwise the exit may kill wined3d's threads inside free(), which crashes the process. */
+    IDXGIAdapter_Release(adapter);
+    IDXGIDevice_Release(dxgi);
+    ok(!ID3D11Device_Release(d3d11), "the Direct3D 11 device is still held\n");
+    ok(!ID3D10Device_Release(d3d10), "the Direct3D 10 device is still held\n");
 }
