@@ -124,7 +124,61 @@ CUresult cuCtxDestroy_v2(CUcontext context)
     if (depth && stack[depth - 1] == context) depth--;
     return CUDA_SUCCESS;
 }
-ALIAS(cuCtxDetach, cuCtxDestroy_v2);
+
+CUresult cuCtxAttach(CUcontext *context, UNUSED unsigned int flags)
+{
+    REQUIRE(context, CUDA_ERROR_INVALID_VALUE);
+    TRY(current_context(context));
+    (*context)->references++;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxDetach(CUcontext context)
+{
+    REQUIRE(depth && stack[depth - 1] == context, CUDA_ERROR_INVALID_CONTEXT);
+    if (!context->references) return cuCtxDestroy_v2(context);
+    context->references--;
+    return CUDA_SUCCESS;
+}
+
+/* A green context is modelled only as one that holds the primary one. */
+CUresult cuDeviceGetDevResource(CUdevice device, CUdevResource *resource, CUdevResourceType type)
+{
+    *resource = (CUdevResource){.type = type};
+    return check_device(device);
+}
+
+CUresult cuDevResourceGenerateDesc(CUdevResourceDesc *description, CUdevResource *resources,
+                                   UNUSED unsigned int count)
+{
+    *description = (CUdevResourceDesc)resources;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGreenCtxCreate(CUgreenCtx *green, UNUSED CUdevResourceDesc description, CUdevice device,
+                          UNUSED unsigned int flags)
+{
+    CUcontext context;
+
+    REQUIRE(green, CUDA_ERROR_INVALID_VALUE);
+    TRY(cuDevicePrimaryCtxRetain(&context, device));
+    context = new_context(device);
+    context->active = true;
+    *green = (CUgreenCtx)context;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxFromGreenCtx(CUcontext *context, CUgreenCtx green)
+{
+    *context = (CUcontext)green;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGreenCtxDestroy(CUgreenCtx green)
+{
+    TRY(cuCtxDestroy_v2((CUcontext)green));
+    return cuDevicePrimaryCtxRelease_v2(((CUcontext)green)->device);
+}
 
 CUresult cuCtxPushCurrent_v2(CUcontext context)
 {

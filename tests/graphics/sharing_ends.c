@@ -139,19 +139,61 @@ static void test_reset(void)
     end_orphan(&texture);
 }
 
-/* The DLL learns of this end only while it happens. */
+static void check_survives(struct specimen *texture)
+{
+    MAP(*texture);
+    ok(cuda_sees(texture, 1, BY_SUBRESOURCE), "the texture has not survived\n");
+    UNMAP(*texture);
+}
+
+/* Only the last detach ends the context, and only while it is current. */
 static void test_detach(void)
 {
     ULONG before = references(device);
     CUcontext doomed = NULL;
-    struct specimen buffer;
+    struct specimen texture;
 
     CHECK(cuCtxCreate_v2(&doomed, 0, 0));
-    buffer = registered_specimen(small_buffer, 0);
+    texture = registered_specimen(small_texture, 0);
+    CHECK(cuCtxAttach(&doomed, 0));
     CHECK(cuCtxDetach(doomed));
     CHECK(cuCtxSetCurrent(context));
-    end_orphan(&buffer);
+    EXPECT(CUDA_ERROR_INVALID_CONTEXT, cuCtxDetach(doomed));
+    CHECK(cuCtxSetCurrent(doomed));
+    check_survives(&texture);
+    CHECK(cuCtxDetach(doomed));
+    CHECK(cuCtxSetCurrent(context));
+    end_orphan(&texture);
     ok(references(device) == before, "a reference to the device is left\n");
+}
+
+/* It holds the primary context, which then ends with it. */
+static void test_green_context(void)
+{
+    struct specimen of_primary = registered_specimen(small_texture, 0), of_green;
+    CUdevResourceDesc description = NULL;
+    CUdevResource multiprocessors;
+    CUcontext converted = NULL;
+    CUgreenCtx green = NULL;
+    unsigned int flags;
+    int active;
+
+    CHECK(cuDeviceGetDevResource(0, &multiprocessors, CU_DEV_RESOURCE_TYPE_SM));
+    CHECK(cuDevResourceGenerateDesc(&description, &multiprocessors, 1));
+    CHECK(cuGreenCtxCreate(&green, description, 0, CU_GREEN_CTX_DEFAULT_STREAM));
+    CHECK(cuDevicePrimaryCtxRelease_v2(0));
+    check_survives(&of_primary);
+    CHECK(cuCtxFromGreenCtx(&converted, green));
+    CHECK(cuCtxPushCurrent_v2(converted));
+    of_green = registered_specimen(small_texture, 0);
+    check_survives(&of_green);
+    CHECK(cuCtxPopCurrent_v2(NULL));
+    CHECK(cuGreenCtxDestroy(green));
+    CHECK(cuDevicePrimaryCtxGetState(0, &flags, &active));
+    ok(!active, "the primary context has not ended\n");
+    start_cuda();
+    end_orphan(&of_green);
+    end_orphan(&of_primary);
 }
 
 /* Once a context has ended with arrays, the test driver makes no more. So the later cases check the earlier.
@@ -161,6 +203,7 @@ START_TEST(sharing_ends)
     if (!start_sharing()) return;
     test_lost_device();
     test_release();
+    if (!api.runtime) test_green_context();
     test_reset();
     test_budget();
     test_detach();

@@ -1,53 +1,9 @@
-/* Entry points that decide when a context ends, and with it the memory that it owns. */
+/* Entry points that may end a context, and with it the memory that it owns. */
 
 #include "wrappers.h"
 
 #include "direct3d/resources.h"
 #include "inspect/inspect.h"
-
-/* By device. */
-static struct primary
-{
-    CUcontext volatile context;
-    volatile LONG references;
-} primaries[256];
-
-static struct primary *primary_of(const CUdevice *device)
-{
-    return device && (unsigned int)*device < ARRAY_SIZE(primaries) ? &primaries[*device] : NULL;
-}
-
-CUresult wrap_cuDevicePrimaryCtxRetain(struct cuDevicePrimaryCtxRetain_params *params)
-{
-    struct primary *primary = primary_of(&params->dev);
-    CUresult result = forward(&params->call);
-
-    if (result || !primary) return result;
-    primary->context = *params->pctx;
-    InterlockedIncrement(&primary->references);
-    return result;
-}
-
-/* Whether it was the last. A program may release more often than it retained. */
-static bool drop_reference(struct primary *primary)
-{
-    LONG before;
-
-    do before = primary->references;
-    while (before && InterlockedCompareExchange(&primary->references, before - 1, before) != before);
-    return before == 1;
-}
-
-/* NULL if the call ends none, or if that cannot be known beforehand. */
-static CUcontext doomed_context(struct call *call)
-{
-    struct primary *primary;
-
-    if ((primary = primary_of(argument_place(call, ARG_RELEASED))))
-        return drop_reference(primary) ? primary->context : NULL;
-    if ((primary = primary_of(argument_place(call, ARG_DEVICE)))) return primary->context;
-    return (CUcontext)get_argument(call, ARG_DESTROYED);
-}
 
 static bool driver_knows_address(uint64_t address)
 {
@@ -65,7 +21,7 @@ CUresult end_context(struct call *call)
     CUresult result;
     int active;
 
-    drop_resources_of(doomed_context(call));
+    foresee_context_end(call);
     result = forward(call);
     drop_resources_without_context();
     if (result || (released && !driver_cuDevicePrimaryCtxGetState(*released, &flags, &active) && active))
