@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import ctypes
 import os
 import shutil
 import signal
@@ -18,6 +19,7 @@ TIMED_OUT = 124
 # Only there to end a hang: many times what any run takes on a slow, busy machine.
 HANG_SECONDS = 600
 DEFAULT_CHANNELS = "-all,err+nvcuda,fixme+nvcuda"
+ADDR_NO_RANDOMIZE = 0x40000
 
 
 @dataclass
@@ -112,6 +114,10 @@ class Prefix(Linux):
         super().__init__({**own, **(env or {})}, suffix=".exe")
         self.name = subprocess.check_output([self.wine, "--version"], text=True, stderr=subprocess.DEVNULL)
         self.name = self.name.split()[0]
+        if self.name.startswith("wine-8."):
+            # Debian's build cannot start when Linux happens to put its heap on Windows' shared user data.
+            # All that we start from now on inherits this, also through nvcuda-setup.
+            ctypes.CDLL(None).personality(ADDR_NO_RANDOMIZE)
 
     def command(self, program: Path | str) -> list[str]:
         return [str(self.wine), *super().command(program)]

@@ -5,11 +5,12 @@ import shutil
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from apps import twins
-from harness.hosts import TIMED_OUT, Linux, Run
+from harness.hosts import TIMED_OUT, Linux, Prefix, Run
 from harness.judge import differences, judge
 from harness.report import Outcome, report
 from harness.runner import Case, choose, run_cases
@@ -118,3 +119,19 @@ def test_pytest_does_not_pass_on_skips_alone(tmp_path, chosen, status):
     command = [sys.executable, "-B", "-m", "pytest", "-k", chosen]
     run = subprocess.run(command, cwd=tmp_path, env={"PYTHONPATH": str(TESTS)}, capture_output=True)
     assert run.returncode == status, run.stdout
+
+
+def test_wine_8_gets_its_heap_at_one_address(tmp_path):
+    wine = tmp_path / "wine"
+    wine.write_text('#!/bin/sh\n[ "$1" = --version ] && echo wine-8.0 || grep -F "[heap]" /proc/self/maps\n')
+    wine.chmod(0o755)
+
+    def two_heaps():
+        prefix = Prefix(str(wine), tmp_path)
+        return [prefix.run("program").stdout for _ in range(2)]
+
+    # The setting stays with the thread.
+    with ThreadPoolExecutor() as pool:
+        first, second = pool.submit(two_heaps).result()
+    assert "[heap]" in first
+    assert first == second
