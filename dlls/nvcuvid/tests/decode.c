@@ -4,6 +4,7 @@
 
 #define FIRST_TIME 0x123400000000ll
 #define FRAME_TIME 400000ll
+#define AT_ONCE 20
 
 static void play_clip(struct player *player)
 {
@@ -70,16 +71,28 @@ START_TEST(nvcuvid_decode)
     test_errors();
 }
 
+static void destroy(void *player)
+{
+    CHECK(cuCtxSetCurrent(context));
+    close_player(player);
+}
+
+/* The real library waits for up to 0.25 s in each destroy, so several wait at once. */
 static void create_and_destroy(void)
 {
-    struct player player;
+    struct player players[AT_ONCE];
+    struct thread *threads[AT_ONCE];
 
-    open_player(&player);
-    create_decoder(&player, 4);
-    close_player(&player);
+    for (int i = 0; i < AT_ONCE; i++)
+    {
+        open_player(&players[i]);
+        create_decoder(&players[i], 4);
+    }
+    for (int i = 0; i < AT_ONCE; i++) threads[i] = start_thread(destroy, &players[i]);
+    for (int i = 0; i < AT_ONCE; i++) join_thread(threads[i]);
 }
 
 START_TEST(nvcuvid_leaks)
 {
-    if (start_context()) check_no_leak("a parser and a decoder", 1000, create_and_destroy);
+    if (start_context()) check_no_leak("parsers and decoders", 1000 / AT_ONCE, create_and_destroy);
 }
