@@ -69,21 +69,27 @@ static bool heap_levels_off(int rounds, void (*run_round)(void))
     return false;
 }
 
-void check_no_leak(const char *what, int rounds, void (*run_round)(void))
+int64_t check_no_host_leak(const char *what, int rounds, void (*run_round)(void))
 {
     struct holdings before = holdings_after(rounds / 10, run_round);
     struct holdings after = holdings_after(rounds, run_round);
 
     trace("%d rounds of %s: %+d KiB resident\n", rounds, what,
           (int)((after.resident - before.resident) / 1024));
-    ok(after.device <= before.device, "%s: leaked %lld device bytes\n", what,
-       (long long)(after.device - before.device));
     ok(after.windows_heap - before.windows_heap < rounds || heap_levels_off(rounds, run_round),
        "%s: leaked %d heap bytes\n", what, (int)(after.windows_heap - before.windows_heap));
     ok(after.next_handle <= before.next_handle, "%s: leaked handles\n", what);
     /* The aids keep a record of each call. */
     if (!getenv("NVCUDA_TIMELINE"))
         ok(after.resident - before.resident < (int64_t)RESIDENT_SLACK, "%s: leaked memory\n", what);
+    return after.device - before.device;
+}
+
+void check_no_leak(const char *what, int rounds, void (*run_round)(void))
+{
+    long long taken = check_no_host_leak(what, rounds, run_round);
+
+    ok(taken <= 0, "%s: leaked %lld device bytes\n", what, taken);
 }
 
 void *at_edge(const void *data, size_t size)

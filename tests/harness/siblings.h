@@ -9,6 +9,8 @@
 bool start_context(void);
 /* Runs a tenth of the rounds more first, for caches to fill. */
 void check_no_leak(const char *what, int rounds, void (*run_round)(void));
+/* Likewise, but it returns the device bytes that the rounds took, for the caller to judge. */
+int64_t check_no_host_leak(const char *what, int rounds, void (*run_round)(void));
 /* A read-only copy that ends where memory ends. It lasts until the next call. */
 void *at_edge(const void *data, size_t size);
 

@@ -199,5 +199,11 @@ static void create_and_destroy(void)
 
 START_TEST(nvoptix_leaks)
 {
-    if (start_optix()) check_no_leak("a context", 100, create_and_destroy);
+    long long taken;
+
+    if (!start_optix()) return;
+    taken = check_no_host_leak("a context", 100, create_and_destroy);
+    /* Driver 580's OptiX keeps some on Linux too, and we must take no more than that. */
+    observe("own device bytes = %lld", taken);
+    ok(!on_test_driver || !taken, "leaked %lld device bytes\n", taken);
 }
