@@ -108,23 +108,34 @@ static void test_budget(void)
     for (size_t i = 0; i < ARRAY_SIZE(specimens); i++) end_specimen(&specimens[i]);
 }
 
+static void map_survivor(struct specimen *texture)
+{
+    MAP(*texture);
+    ok(cuda_sees(texture, 1, BY_SUBRESOURCE), "the texture has not survived\n");
+}
+
+static bool primary_is_active(void)
+{
+    unsigned int flags;
+    int active = 0;
+
+    CHECK(cuDevicePrimaryCtxGetState(0, &flags, &active));
+    return active;
+}
+
 /* Only the program's last release ends the context. A runtime keeps a reference of its own. */
 static void test_release(void)
 {
     struct specimen texture = registered_specimen(small_texture, 0);
-    unsigned int flags;
-    int active;
 
     CHECK(cuDevicePrimaryCtxRetain(&(CUcontext){0}, 0));
     CHECK(cuDevicePrimaryCtxRelease_v2(0));
     if (api.runtime) CHECK(cuDevicePrimaryCtxRelease_v2(0));
-    MAP(texture);
-    ok(cuda_sees(&texture, 1, BY_SUBRESOURCE), "the texture has not survived\n");
+    map_survivor(&texture);
     if (!api.runtime)
     {
         CHECK(cuDevicePrimaryCtxRelease_v2(0));
-        CHECK(cuDevicePrimaryCtxGetState(0, &flags, &active));
-        ok(!active, "the context has not ended\n");
+        ok(!primary_is_active(), "the context has not ended\n");
     }
     start_cuda();
     if (api.runtime) reset_device();
@@ -137,13 +148,6 @@ static void test_reset(void)
 
     reset_device();
     end_orphan(&texture);
-}
-
-static void check_survives(struct specimen *texture)
-{
-    MAP(*texture);
-    ok(cuda_sees(texture, 1, BY_SUBRESOURCE), "the texture has not survived\n");
-    UNMAP(*texture);
 }
 
 /* Only the last detach ends the context, and only while it is current. */
@@ -160,7 +164,8 @@ static void test_detach(void)
     CHECK(cuCtxSetCurrent(context));
     EXPECT(CUDA_ERROR_INVALID_CONTEXT, cuCtxDetach(doomed));
     CHECK(cuCtxSetCurrent(doomed));
-    check_survives(&texture);
+    map_survivor(&texture);
+    UNMAP(texture);
     CHECK(cuCtxDetach(doomed));
     CHECK(cuCtxSetCurrent(context));
     end_orphan(&texture);
@@ -175,22 +180,21 @@ static void test_green_context(void)
     CUdevResource multiprocessors;
     CUcontext converted = NULL;
     CUgreenCtx green = NULL;
-    unsigned int flags;
-    int active;
 
     CHECK(cuDeviceGetDevResource(0, &multiprocessors, CU_DEV_RESOURCE_TYPE_SM));
     CHECK(cuDevResourceGenerateDesc(&description, &multiprocessors, 1));
     CHECK(cuGreenCtxCreate(&green, description, 0, CU_GREEN_CTX_DEFAULT_STREAM));
     CHECK(cuDevicePrimaryCtxRelease_v2(0));
-    check_survives(&of_primary);
+    map_survivor(&of_primary);
+    UNMAP(of_primary);
     CHECK(cuCtxFromGreenCtx(&converted, green));
     CHECK(cuCtxPushCurrent_v2(converted));
     of_green = registered_specimen(small_texture, 0);
-    check_survives(&of_green);
+    map_survivor(&of_green);
+    UNMAP(of_green);
     CHECK(cuCtxPopCurrent_v2(NULL));
     CHECK(cuGreenCtxDestroy(green));
-    CHECK(cuDevicePrimaryCtxGetState(0, &flags, &active));
-    ok(!active, "the primary context has not ended\n");
+    ok(!primary_is_active(), "the primary context has not ended\n");
     start_cuda();
     end_orphan(&of_green);
     end_orphan(&of_primary);
