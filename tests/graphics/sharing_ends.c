@@ -200,6 +200,20 @@ static void test_green_context(void)
     end_orphan(&of_primary);
 }
 
+/* The test driver lets detaching end a primary context, which the DLL learns only while it happens. */
+static void test_unforeseen_end(void)
+{
+    ULONG before = references(device);
+    struct specimen buffer;
+
+    if (!need_test_driver("an unforeseen end")) return;
+    buffer = registered_specimen(small_buffer, 0);
+    while (primary_is_active() && !winetest_get_failures()) CHECK(cuCtxDetach(context));
+    start_cuda();
+    end_orphan(&buffer);
+    ok(references(device) == before, "a reference to the device is left\n");
+}
+
 /* Once a context has ended with arrays, the test driver makes no more. So the later cases check the earlier.
  */
 START_TEST(sharing_ends)
@@ -211,6 +225,7 @@ START_TEST(sharing_ends)
     test_reset();
     test_budget();
     test_detach();
+    if (!api.runtime) test_unforeseen_end();
     test_context_end(false);
     /* On a GPU, a trap ends all of the process's contexts. */
     test_context_end(true);
