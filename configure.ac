@@ -28,6 +28,8 @@ AC_PROG_CC
 REQUIRE_PROGRAM([PE_CC], [x86_64-w64-mingw32-gcc], [mingw-w64])
 REQUIRE_PROGRAM([WINDRES], [x86_64-w64-mingw32-windres], [mingw-w64's binutils])
 REQUIRE_PROGRAM([DLLTOOL], [x86_64-w64-mingw32-dlltool], [mingw-w64's binutils])
+REQUIRE_PROGRAM([PE_AR], [x86_64-w64-mingw32-ar], [mingw-w64's binutils])
+REQUIRE_PROGRAM([PE_NM], [x86_64-w64-mingw32-nm], [mingw-w64's binutils])
 REQUIRE_PROGRAM([WINEGCC], [winegcc winegcc-stable], [Wine's development tools])
 REQUIRE_PROGRAM([WINEBUILD], [winebuild winebuild-stable], [Wine's development tools])
 : "${PE_CFLAGS=-O2}" "${WINE=wine}"

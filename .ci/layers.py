@@ -12,11 +12,11 @@ from pathlib import Path
 BRIDGE = "nvbridge"
 # From the bottom up. A file may use its own folder and those before it; "" is the top of the DLL's folder.
 LAYERS = {
-    BRIDGE: ["base", "calls", "pinned", "watch", "tables", ""],
+    BRIDGE: ["base", "calls", "pinned", "watch", "tables", "", "client"],
     "nvcuda": ["inspect", "tables", "interop", "direct3d", "wrappers", ""],
 }
 PROTOCOL = f"{BRIDGE}/unixlib.h"
-# The product's own name, as in nvcuda.so and NVCUDA_STATS, is not among these.
+# The product's own name, as in nvcuda-setup and NVCUDA_STATS, is not among these.
 API_NAME = re.compile(r"\b(cu|cuda|nvml)[A-Z]\w*|\b(CUDA|NVML|CU_|CU[a-z]|libcuda|libnvidia)\w*")
 
 

@@ -28,7 +28,7 @@ stage/VERSION: Makefile
 
 stage/DLLS: Makefile
 	@mkdir -p $(@D)
-	printf '%s\n' $(DLLS) >$@
+	printf '%s\n' nvbridge $(DLLS) >$@
 
 # The wheel that nvcuda-setup may download.
 stage/RUNTIME: $(srcdir)/tools/wheels.lock

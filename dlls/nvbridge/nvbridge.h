@@ -1,14 +1,16 @@
-/* The bridge, as a DLL's own code sees it. Those that do not hold it can use what bridge.def lists. */
+/* nvbridge.dll, as the other DLLs see it. They can call its functions, but cannot use its variables. */
 
 #pragma once
 
 #include "pinned/pinned.h"
 #include "tables/tables.h"
 
-/* process.c */
-/* For the DllMain of the DLL that holds the bridge, before it attaches its own library. */
-void notify_bridge(HINSTANCE instance, DWORD reason);
+/* main.c */
 void attach_library(struct library *library, HINSTANCE instance);
+
+/* client/version_check.c */
+/* A DllMain must ask this before it calls anything else of the bridge. Logs a mismatch. */
+bool bridge_is_of_this_build(HINSTANCE instance);
 
 /* Generated for each DLL. */
 extern struct library this_library;
@@ -18,7 +20,7 @@ static inline __attribute__((always_inline)) api_status forward(struct call *cal
     return forward_to(&this_library, call);
 }
 
-/* function_of(), for a DLL that does not hold the bridge. */
+/* function_of(), without the search for the library. */
 static inline const struct function_info *function_of_this(const struct call *call)
 {
     return &this_library.functions[call->id - this_library.first_id];

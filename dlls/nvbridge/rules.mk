@@ -1,4 +1,4 @@
-# The bridge, and how any DLL is built on it. nvcuda.dll and nvcuda.so hold it for all the others.
+# The bridge, and how any DLL is built on it.
 
 BRIDGE_DIR = $(srcdir)/dlls/nvbridge
 # The small model spares each use of a global an indirection.
@@ -10,12 +10,11 @@ COMPILE_UNIXLIB = $(COMPILE_UNIX) -fvisibility=hidden $(UNIX_INCLUDE)
 sources_in = $(filter-out $1/tests/%,$(sort $(wildcard $1/*.c $1/*/*.c)))
 pe_objects = $(patsubst $(srcdir)/%.c,obj/pe/%.o,$1)
 WINE_IMPORTS = obj/pe/libwine-ntdll.a obj/pe/libwine-kernel32.a
-BRIDGE_OBJECTS = $(call pe_objects,$(filter-out $(BRIDGE_DIR)/unix/% %/sibling.c,$(call sources_in,$(BRIDGE_DIR))))
+BRIDGE_OBJECTS = $(call pe_objects,$(filter-out $(BRIDGE_DIR)/unix/% $(BRIDGE_DIR)/client/%,$(call sources_in,$(BRIDGE_DIR))))
 BRIDGE_UNIX_OBJECTS = $(patsubst $(srcdir)/%.c,obj/unix/%.o,$(call sources_in,$(BRIDGE_DIR)/unix))
-HOLDING_THE_BRIDGE = $(BRIDGE_OBJECTS) $(WINE_IMPORTS)
-# The log is their own, to say so when nvcuda.dll is not ours.
-SHARING_THE_BRIDGE = $(call pe_objects,$(addprefix $(BRIDGE_DIR)/,sibling.c base/debug.c)) \
-    obj/pe/libnvbridge.a $(WINE_IMPORTS)
+# Each DLL has a log of its own, to say so when nvbridge.dll is of another build.
+CLIENT_OBJECTS = $(call pe_objects,$(wildcard $(BRIDGE_DIR)/client/*.c) $(BRIDGE_DIR)/base/debug.c)
+BRIDGE_LIBRARIES = obj/pe/libclient.a obj/pe/libnvbridge.a $(WINE_IMPORTS)
 
 obj/pe/%.o: $(srcdir)/%.c
 	@mkdir -p $(@D)
@@ -51,21 +50,20 @@ obj/pe/libwine-%.a: $(BRIDGE_DIR)/%.def
 obj/pe/lib%.a: obj/generated/%/exports.def
 	$(MAKE_IMPORT_LIBRARY)
 
-obj/pe/libnvbridge.a: obj/pe/nvbridge-imports.def
+obj/pe/libclient.a: $(CLIENT_OBJECTS)
+	rm -f $@ && $(PE_AR) rcs $@ $^
+
+obj/pe/libnvbridge.a: obj/pe/nvbridge.def
 	$(MAKE_IMPORT_LIBRARY)
 
-obj/pe/nvbridge-imports.def: $(BRIDGE_DIR)/bridge.def
-	@mkdir -p $(@D)
-	sed -E -e '1i LIBRARY nvcuda.dll\nEXPORTS' -e 's/^\w+/& == wine_nvbridge_&/' $< >$@
-
-# Follows a DLL's own list.
-obj/pe/nvbridge-exports.def: $(BRIDGE_DIR)/bridge.def
-	@mkdir -p $(@D)
-	sed -E -e '1i wine_nvbridge_interface_id = interface_id DATA' -e 's/^\w+/wine_nvbridge_& = &/' $< >$@
+# Every function of the bridge, and the one variable that says which build it is.
+obj/pe/nvbridge.def: $(BRIDGE_OBJECTS)
+	printf 'LIBRARY nvbridge.dll\nEXPORTS\ninterface_id DATA\n' >$@
+	$(PE_NM) --extern-only --defined-only $^ | awk '$$2 == "T" && $$3 != "DllMain" { print $$3 }' | sort -u >>$@
 
 # The argument is the base, clear of the range at 0x200000000, which the driver wants for itself.
 link_dll = mkdir -p $(@D) && $(PE_CC) $(PE_CFLAGS) -shared -static-libgcc \
-    -Wl,--image-base=$1,--no-insert-timestamp $(filter-out %.a,$^) $(filter %.a,$^) -o $@
+    -Wl,--image-base=$1,--undefined=DllMain,--no-insert-timestamp $(filter-out %.a,$^) $(filter %.a,$^) -o $@
 
 generated_objects = $(addprefix obj/pe/$1/,pe_thunks.o pe_library.o layout.o)
 GENERATED_FOR_EACH = calls.h layout.c pe_calls.h pe_thunks.c pe_library.c exports.def refusals.md unix_thunks.c \
@@ -82,18 +80,18 @@ obj/$1/stamp: $$(srcdir)/tools/make_nvcuda $$(wildcard $$(srcdir)/tools/generato
 	$$(PYTHON) -B $$< --cpp "$$(CC) -E $$(API_INCLUDE)" --protocol $$(PROTOCOL) --version $$(VERSION) --output $$(@D) $2
 	touch $$@
 
-$4: $$(BRIDGE_DIR)/unix/nvcuda.spec $$(BRIDGE_UNIX_OBJECTS) obj/unix/$1/identity.o obj/unix/$1/unix_table.o \
+$4: $$(BRIDGE_DIR)/unix/nvbridge.spec $$(BRIDGE_UNIX_OBJECTS) obj/unix/$1/identity.o obj/unix/$1/unix_table.o \
     $(foreach name,$(notdir $2),obj/unix/$1/$(name)/unix_thunks.o obj/unix/$1/$(name)/layout.o)
 	@mkdir -p $$(@D)
-	$$(WINEGCC) -m64 -shared $$^ $$(LDFLAGS) -Wl,-z,nodelete -ldl -lpthread -o obj/unix/$1/nvcuda.dll.so
-	cp obj/unix/$1/nvcuda.dll.so $$@
+	$$(WINEGCC) -m64 -shared $$^ $$(LDFLAGS) -Wl,-z,nodelete -ldl -lpthread -o obj/unix/$1/nvbridge.dll.so
+	cp obj/unix/$1/nvbridge.dll.so $$@
 endef
-PROTOCOL = $(addprefix $(BRIDGE_DIR)/,unixlib.h calls/library.h bridge.def)
+PROTOCOL = $(addprefix $(BRIDGE_DIR)/,unixlib.h nvbridge.h) $(filter-out $(BRIDGE_DIR)/unix/%,$(sort $(wildcard $(BRIDGE_DIR)/*/*.h)))
 
 # The arguments are the DLL's name, its base, and what else it is linked from.
 define dll
 DLL_INPUTS_$1 = $(call pe_objects,$(call sources_in,$(srcdir)/dlls/$1)) $(call generated_objects,generated/$1) \
-    obj/pe/$1-version.o $3
+    obj/generated/$1/exports.def obj/pe/$1-version.o $3 $(BRIDGE_LIBRARIES)
 $(call pe_objects,$(call sources_in,$(srcdir)/dlls/$1)): | obj/generated/$1/pe_calls.h
 obj/pe/dlls/$1/%.o: OWN_INCLUDE = -iquote $(srcdir)/dlls/$1 -Iobj/generated/$1
 all: stage/native/$1.dll stage/x86_64-windows/$1.dll
@@ -101,7 +99,12 @@ all: stage/native/$1.dll stage/x86_64-windows/$1.dll
 stage/native/$1.dll: $$(DLL_INPUTS_$1)
 	$$(call link_dll,$2)
 endef
-sibling_dll = $(call dll,$1,$2,obj/generated/$1/exports.def $3 $(SHARING_THE_BRIDGE))
+
+BRIDGE_INPUTS = $(BRIDGE_OBJECTS) obj/pe/nvbridge.def obj/pe/nvbridge-version.o $(WINE_IMPORTS)
+all: stage/native/nvbridge.dll stage/x86_64-windows/nvbridge.dll
+
+stage/native/nvbridge.dll: obj/pe/generated/identity.o $(BRIDGE_INPUTS)
+	$(call link_dll,0x6f4df0000000)
 
 stage/x86_64-windows/%.dll: stage/native/%.dll
 	@mkdir -p $(@D)
@@ -109,5 +112,5 @@ stage/x86_64-windows/%.dll: stage/native/%.dll
 	$(WINEBUILD) --builtin $@
 
 API_HEADERS = $(wildcard $(srcdir)/include/nvcuda/*.h $(CUDA_HEADERS)/*.h $(VIDEO_HEADERS)/*.h)
-$(eval $(call bridge_for,generated,$(DLLS:%=$(srcdir)/dlls/%),$(API_HEADERS),stage/x86_64-unix/nvcuda.so))
-all: stage/x86_64-unix/nvcuda.so
+$(eval $(call bridge_for,generated,$(DLLS:%=$(srcdir)/dlls/%),$(API_HEADERS),stage/x86_64-unix/nvbridge.so))
+all: stage/x86_64-unix/nvbridge.so

@@ -1,4 +1,4 @@
-/* nvcuda.dll: the CUDA driver API, forwarded to the Linux driver. It also holds the bridge. */
+/* nvcuda.dll: the CUDA driver API, forwarded to the Linux driver. */
 
 #include "inspect/inspect.h"
 #include "tables/export_tables.h"
@@ -7,8 +7,8 @@
 BOOL WINAPI DllMain(HINSTANCE instance, DWORD reason, UNUSED void *reserved)
 {
     if (reason == DLL_THREAD_DETACH) send_thread_exit_notices();
-    notify_bridge(instance, reason);
     if (reason != DLL_PROCESS_ATTACH) return TRUE;
+    if (!bridge_is_of_this_build(instance)) return FALSE;
     sync_cuda_variables();
     inspect_attach();
     this_library.serve_linux = serve_linux_runtime;

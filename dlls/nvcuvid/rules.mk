@@ -1,1 +1,1 @@
-$(eval $(call sibling_dll,nvcuvid,0x6f4e30000000))
+$(eval $(call dll,nvcuvid,0x6f4e30000000))

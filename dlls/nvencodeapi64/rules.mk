@@ -1,1 +1,1 @@
-$(eval $(call sibling_dll,nvencodeapi64,0x6f4e40000000))
+$(eval $(call dll,nvencodeapi64,0x6f4e40000000))

@@ -1,1 +1,1 @@
-$(eval $(call sibling_dll,nvml,0x6f4e10000000))
+$(eval $(call dll,nvml,0x6f4e10000000))

@@ -1,1 +1,1 @@
-$(eval $(call sibling_dll,nvoptix,0x6f4e50000000))
+$(eval $(call dll,nvoptix,0x6f4e50000000))

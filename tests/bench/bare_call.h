@@ -13,7 +13,7 @@ static bool bare;
 static inline void find_dispatcher(void)
 {
     dispatcher = *(void **)GetProcAddress(GetModuleHandleA("ntdll.dll"), "__wine_unix_call_dispatcher");
-    unix_table = GetProcAddress(LoadLibraryA("nvcuda.so"), "__wine_unix_call_funcs");
+    unix_table = GetProcAddress(LoadLibraryA("nvbridge.so"), "__wine_unix_call_funcs");
     bare = true;
 }
 

@@ -81,7 +81,7 @@ def test_healthy_names_what_loaded_and_what_lost(doctor, build, installed, drive
     )
     assert (done.returncode, lines_of(done, "Verdict:")) == (0, HEALTHY), done.stdout + done.stderr
     version = (build / "stage/VERSION").read_text().strip()
-    for name in ("nvcuda.dll", "nvcuda.so"):
+    for name in ("nvcuda.dll", "nvbridge.so"):
         assert lines_of(done, name)[0].startswith(f"{installed.system32 / name}: wine-nvcuda {version}-")
     assert lines_of(done, "Wine")[0].startswith(f"{installed.wine}: {installed.name}")
     assert lines_of(done, "libcuda") == [f"{driver}/libcuda.so.550.54.14: driver 550.54.14"]
@@ -186,7 +186,7 @@ def test_the_builtin_form_is_named_by_its_real_path(doctor, build):
     done = doctor(WINEDLLPATH=build / "stage", WINEDLLOVERRIDES="nvcuda=b")
     assert done.returncode == 0, done.stdout
     assert lines_of(done, "nvcuda.dll")[0].startswith(f"{build}/stage/x86_64-windows/nvcuda.dll: wine-nvcuda")
-    assert lines_of(done, "nvcuda.so")[0].startswith(f"{build}/stage/x86_64-unix/nvcuda.so: wine-nvcuda")
+    assert lines_of(done, "nvbridge.so")[0].startswith(f"{build}/stage/x86_64-unix/nvbridge.so: wine-nvcuda")
 
 
 def test_the_toolkit_stub_hides_the_driver(doctor, build, driver, tmp_path):
@@ -287,7 +287,7 @@ def test_a_budget_too_small_to_be_meant(doctor, value):
 
 
 def test_a_unix_library_that_does_not_load_comes_with_the_loaders_reason(doctor, installed):
-    library = installed.system32 / "nvcuda.so"
+    library = installed.system32 / "nvbridge.so"
     with replaced(library, library.read_bytes().replace(b"libc.so.6", b"libq.so.6")):
         assert_problem(doctor(), "cannot be loaded: libq.so.6: cannot open", "nvcuda-setup install")
 
@@ -337,17 +337,17 @@ def test_the_registry_makes_the_stub_win(doctor, installed, wine_stub):
 
 
 def test_a_mismatched_pair(doctor, installed):
-    library = installed.system32 / "nvcuda.so"
+    library = installed.system32 / "nvbridge.so"
     other_build = re.sub(rb"(?<=\d-)[0-9a-f]{16}\0", b"0123456789abcdef\0", library.read_bytes())
     with replaced(library, other_build):
         done = doctor()
     assert_problem(done, "from different builds", "nvcuda-setup install")
-    assert lines_of(done, "nvcuda.so")[0].endswith("-0123456789abcdef")
+    assert lines_of(done, "nvbridge.so")[0].endswith("-0123456789abcdef")
 
 
 def test_no_unix_library(doctor, installed):
-    with replaced(installed.system32 / "nvcuda.so", None):
-        assert_problem(doctor(), "nvcuda.so, the DLL's unix library, is missing", "nvcuda-setup install")
+    with replaced(installed.system32 / "nvbridge.so", None):
+        assert_problem(doctor(), "nvbridge.so, the DLL's unix library, is missing", "nvcuda-setup install")
 
 
 def test_from_a_folder_that_the_locale_cannot_spell(build, installed, driver, tmp_path):

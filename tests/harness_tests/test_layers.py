@@ -15,7 +15,7 @@ def lint():
     ("lower", "higher"),
     [
         ("nvbridge/base/a.c", "nvbridge/calls/b.c"),
-        ("nvbridge/process.c", "nvcuda/inspect/a.c"),
+        ("nvbridge/main.c", "nvcuda/inspect/a.c"),
         ("nvcuda/tables/a.c", "nvcuda/main.c"),
         ("nvbridge/unixlib.h", "nvbridge/unix/pinned/a.c"),
     ],
@@ -39,5 +39,5 @@ def test_sideways_uses_and_circles_are_found(lint, uses):
 
 
 def test_names_of_an_api_are_found(lint, tmp_path):
-    (tmp_path / "a.c").write_text('CUresult cuInit; "nvcuda.so NVCUDA_STATS libcuda.so.1"; current CUT')
+    (tmp_path / "a.c").write_text('CUresult cuInit; "nvcuda.dll NVCUDA_STATS libcuda.so.1"; current CUT')
     assert [text.split()[-1] for text in lint["api_names"](tmp_path)] == ["CUresult", "cuInit", "libcuda"]

@@ -15,7 +15,7 @@ def run_echo(installed, build, dll, folder):
     own = build / "testbin/echo" / dll
     for path in (
         own / "echo.exe",
-        build / "stage/x86_64-unix/nvcuda.so",
+        build / "stage/x86_64-unix/nvbridge.so",
         *(build / "stage/native").iterdir(),
     ):
         if not (folder / path.name).exists():

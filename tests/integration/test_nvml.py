@@ -48,11 +48,10 @@ def test_it_needs_no_libcuda(nvml, driver_env, tmp_path):
     assert (run.shown["counting"], run.log) == ("0", [])
 
 
-def test_beside_a_foreign_nvcuda_it_says_why_it_does_not_load(nvml, installed, build):
+def test_it_works_beside_a_foreign_nvcuda(nvml, installed, build):
     with replaced(installed.system32 / "nvcuda.dll", (build / "testbin/doctor/other.dll").read_bytes()):
-        run = nvml("load")
-    [line] = run.log
-    assert run.shown["loaded"] == "0" and "nvml.dll" in line and "another project's" in line
+        run = nvml("start", "nvml.dll")
+    assert (run.shown["counting"], run.log) == ("0", [])
 
 
 def test_beside_another_build_it_does_not_load(nvml, installed):

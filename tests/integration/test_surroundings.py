@@ -1,4 +1,4 @@
-"""Where the two files may be put, and what happens when something around them is wrong."""
+"""Where the files may be put, and what happens when something around them is wrong."""
 
 import re
 import shutil
@@ -26,16 +26,18 @@ def test_a_driver_that_does_not_load_is_named_once(probe, tmp_path):
 
 
 def test_a_missing_unix_library_is_named(probe, installed):
-    with replaced(installed.system32 / "nvcuda.so", None):
-        assert_no_driver(probe("start"), "cannot load nvcuda.so", "system32")
+    with replaced(installed.system32 / "nvbridge.so", None):
+        assert_no_driver(probe("start"), "cannot load nvbridge.so", "system32")
 
 
 def test_a_unix_library_of_another_build_is_refused(probe, installed):
-    library = installed.system32 / "nvcuda.so"
+    library = installed.system32 / "nvbridge.so"
     other, changes = re.subn(rb"(\d+\.\d+\.\d+-)[0-9a-f]{16}", rb"\1anotherinterface", library.read_bytes())
     assert changes
     with replaced(library, other):
-        assert_no_driver(probe("start"), "nvcuda.dll", "nvcuda.so", "anotherinterface", "different builds")
+        assert_no_driver(
+            probe("start"), "nvbridge.dll", "nvbridge.so", "anotherinterface", "different builds"
+        )
 
 
 def test_the_builtin_form_works_from_winedllpath(probe, installed, build):
@@ -44,18 +46,19 @@ def test_the_builtin_form_works_from_winedllpath(probe, installed, build):
     assert builtin[0x60:] == (build / "stage/native/nvcuda.dll").read_bytes()[0x60:]
     with (
         replaced(installed.system32 / "nvcuda.dll", builtin),
-        replaced(installed.system32 / "nvcuda.so", None),
+        replaced(installed.system32 / "nvbridge.so", None),
     ):
-        run = probe("start", WINEDLLPATH=build / "stage", WINEDLLOVERRIDES="nvcuda=b")
+        run = probe("start", WINEDLLPATH=build / "stage", WINEDLLOVERRIDES="nvcuda,nvbridge=b")
     assert run.shown["cuInit(0)"] == "0"
 
 
-def test_the_pair_works_beside_a_program(installed, build, tmp_path):
+def test_the_three_files_work_beside_a_program(installed, build, tmp_path):
     folder = tmp_path / "mes données (1)"
     folder.mkdir()
-    for name in ("testbin/probe.exe", "stage/native/nvcuda.dll", "stage/x86_64-unix/nvcuda.so"):
-        shutil.copy(build / name, folder)
-    with replaced(installed.system32 / "nvcuda.so", None):
+    for name in ("native/nvcuda.dll", "native/nvbridge.dll", "x86_64-unix/nvbridge.so"):
+        shutil.copy(build / "stage" / name, folder)
+    shutil.copy(build / "testbin/probe.exe", folder)
+    with replaced(installed.system32 / "nvbridge.so", None):
         assert "cuInit(0) = 0" in installed.run(folder / "probe", "start").stdout
 
 
@@ -65,7 +68,7 @@ def test_a_lone_copy_beside_a_program_uses_the_installed_unix_library(installed,
     assert "cuInit(0) = 0" in installed.run(tmp_path / "probe", "start").stdout
     dll = tmp_path / "nvcuda.dll"
     dll.write_bytes(re.sub(rb"(\d+\.\d+\.\d+-)[0-9a-f]{16}", rb"\1anotherinterface", dll.read_bytes()))
-    assert "delete that copy" in installed.run(tmp_path / "probe", "start").stderr
+    assert "delete any copy" in installed.run(tmp_path / "probe", "start").stderr
 
 
 def test_each_dll_has_a_drivers_file_version_and_our_product_version(build):

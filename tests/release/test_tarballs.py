@@ -70,7 +70,7 @@ def release(tmp_path):
 @pytest.fixture
 def elf_files(release):
     found = [path for path in release.rglob("*") if path.is_file() and path.read_bytes()[:4] == b"\x7fELF"]
-    assert {path.name for path in found} >= {"nvcuda.so", "nvcuda_test", "libcuda.so.1"}
+    assert {path.name for path in found} >= {"nvbridge.so", "nvcuda_test", "libcuda.so.1"}
     return found
 
 

@@ -2,22 +2,18 @@
 
 SAMPLE_DIR = $(srcdir)/tests/sample
 SAMPLES = plain numbered tabled
-TEST_PROGRAMS += $(addprefix testbin/sample/,nvcuda.dll nvcuda.so $(SAMPLES:=.dll) libplain.so.1 sample.exe)
+TEST_PROGRAMS += $(addprefix testbin/sample/,nvbridge.dll nvbridge.so $(SAMPLES:=.dll) libplain.so.1 sample.exe)
 
 SAMPLE_HEADERS = $(wildcard $(SAMPLE_DIR)/*.h $(SAMPLE_DIR)/*/*.h)
-$(eval $(call bridge_for,sample,$(SAMPLES:%=$(SAMPLE_DIR)/%),$(SAMPLE_HEADERS),testbin/sample/nvcuda.so))
+$(eval $(call bridge_for,sample,$(SAMPLES:%=$(SAMPLE_DIR)/%),$(SAMPLE_HEADERS),testbin/sample/nvbridge.so))
 $(foreach name,$(SAMPLES),$(eval $(call echo_test,$(SAMPLE_DIR)/$(name),obj/sample/$(name))))
 
-obj/sample/nvcuda.def: obj/pe/nvbridge-exports.def
-	@mkdir -p $(@D)
-	sed '1i EXPORTS' $< >$@
-
-testbin/sample/nvcuda.dll: obj/pe/tests/sample/host.o obj/pe/sample/identity.o obj/sample/nvcuda.def $(HOLDING_THE_BRIDGE)
-	$(call link_dll,0x6f4e00000000)
+testbin/sample/nvbridge.dll: obj/pe/sample/identity.o $(BRIDGE_INPUTS)
+	$(call link_dll,0x6f4df0000000)
 
 testbin/sample/numbered.dll: obj/pe/tests/sample/numbered/entry.o
 $(SAMPLES:%=testbin/sample/%.dll): testbin/sample/%.dll: \
-    $(call generated_objects,sample/%) obj/sample/%/exports.def $(SHARING_THE_BRIDGE)
+    $(call generated_objects,sample/%) obj/sample/%/exports.def $(BRIDGE_LIBRARIES)
 	$(call link_dll,0x6f4e10000000)
 
 testbin/sample/libplain.so.1: obj/linux/tests/sample/plain/library.o

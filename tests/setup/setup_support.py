@@ -57,7 +57,7 @@ def make_stage(path: Path, version: str = "0.1.0", dlls: Sequence[str] = ("nvcud
         content = version if dll == "nvcuda" else f"{dll} {version}"
         write(path / f"native/{dll}.dll", f"native {content}")
         write(path / f"x86_64-windows/{dll}.dll", f"builtin {content}")
-    write(path / "x86_64-unix/nvcuda.so", f"unix {version}")
+    write(path / "x86_64-unix/nvbridge.so", f"unix {version}")
     return path
 
 

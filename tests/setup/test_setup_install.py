@@ -24,7 +24,7 @@ def test_install_copies_both_files_and_sets_only_the_global_override(setup, pref
     assert setup("install", "--prefix", prefix).status == 0
     shutil.rmtree(stage)
     assert (prefix / SYSTEM32 / "nvcuda.dll").read_text() == "native 0.1.0"
-    assert (prefix / SYSTEM32 / "nvcuda.so").read_text() == "unix 0.1.0"
+    assert (prefix / SYSTEM32 / "nvbridge.so").read_text() == "unix 0.1.0"
     assert (prefix / "user.reg").read_text() == NATIVE_REG
 
 

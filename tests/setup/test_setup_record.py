@@ -48,13 +48,15 @@ def test_an_upgrade_of_format_1_writes_format_2(setup, prefix, stage):
     lay_out_old_install(prefix, FORMAT_1)
     make_stage(stage, dlls=["nvcuda", "nvml"])
     for name, content in {
-        "x86_64-unix/nvcuda.so": "unix",
+        "x86_64-unix/nvbridge.so": "unix",
         "native/nvcuda.dll": "native",
         "native/nvml.dll": "nvml",
     }.items():
         write(stage / name, f"old {content}")
     assert setup("install", "--prefix", prefix).status == 0
-    assert (prefix / SYSTEM32 / "wine-nvcuda.json").read_text() == FORMAT_2.replace(OLD_BACKUP, NEW_BACKUP)
+    written = json.loads((prefix / SYSTEM32 / "wine-nvcuda.json").read_text())
+    written["files"]["nvcuda.so"] = written["files"].pop("nvbridge.so")
+    assert written == json.loads(FORMAT_2.replace(OLD_BACKUP, NEW_BACKUP))
     assert (prefix / SYSTEM32 / NEW_BACKUP).read_text() == "theirs" and not (
         prefix / SYSTEM32 / OLD_BACKUP
     ).exists()

@@ -100,3 +100,17 @@ void debug_log(enum debug_class cls, const char *function, const char *format, .
     __wine_dbg_header(cls, &channel, function);
     debug_write_plain(&line);
 }
+
+void debug_log_always(const char *function, const char *format, ...)
+{
+    struct line line = {0};
+    va_list args;
+
+    /* Wine writes no header for a channel that is off. */
+    if (__wine_dbg_header(DEBUG_ERR, &channel, function) < 0)
+        line_add(&line, "%04lx:err:%s:%s ", GetCurrentThreadId(), channel.name, function);
+    va_start(args, format);
+    line_add_list(&line, format, args);
+    va_end(args);
+    debug_write_plain(&line);
+}

@@ -38,9 +38,12 @@ const char *quotient(struct line *storage, uint64_t dividend, uint64_t divisor, 
 
 bool debug_is_on(enum debug_class cls);
 void debug_log(enum debug_class cls, const char *function, const char *format, ...) PRINTF_LIKE(3, 4);
+void debug_log_always(const char *function, const char *format, ...) PRINTF_LIKE(2, 3);
 void debug_write_plain(const struct line *line);
 
 #define ERR(...) debug_log(DEBUG_ERR, __func__, __VA_ARGS__)
+/* For why there is no GPU, or why all later calls fail. It ignores WINEDEBUG, which launchers set to -all. */
+#define ERR_ALWAYS(...) debug_log_always(__func__, __VA_ARGS__)
 #define FIXME(...) debug_log(DEBUG_FIXME, __func__, __VA_ARGS__)
 #define WARN(...) debug_log(DEBUG_WARN, __func__, __VA_ARGS__)
 #define debugstr(string) quoted(&(struct line){0}, string)

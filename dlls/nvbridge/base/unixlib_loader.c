@@ -55,7 +55,7 @@ static uint64_t load_as_winelib(const WCHAR *path)
 
 static uint64_t load_beside(const WCHAR *file)
 {
-    static const WCHAR nt_prefix[] = L"\\??\\", library_name[] = L"nvcuda.so";
+    static const WCHAR nt_prefix[] = L"\\??\\", library_name[] = L"nvbridge.so";
     WCHAR *nt_path = malloc(wcslen(file) * sizeof(WCHAR) + sizeof(nt_prefix) + sizeof(library_name));
     uint64_t handle;
 
@@ -69,11 +69,11 @@ static uint64_t load_beside(const WCHAR *file)
 
 static bool matches_this_dll(const char *dll_path, const char *remedy)
 {
-    struct identify_params found = {"unknown", "nvcuda.so"};
+    struct identify_params found = {"unknown", "nvbridge.so"};
 
     if (!unix_call(unix_identify, &found) && !strcmp(found.interface_id, interface_id)) return true;
-    ERR("%s (%s) and %s (%s) are from different builds; %s", debugstr(dll_path), interface_id,
-        debugstr(found.path), found.interface_id, remedy);
+    ERR_ALWAYS("%s (%s) and %s (%s) are from different builds; %s", debugstr(dll_path), interface_id,
+               debugstr(found.path), found.interface_id, remedy);
     return false;
 }
 
@@ -86,14 +86,15 @@ void load_unixlib(HMODULE module)
 
     if (!path) return;
     GetModuleFileNameW(module, path, MAX_NT_PATH);
-    wcscpy(installed + GetSystemDirectoryW(installed, MAX_PATH / 2), L"\\nvcuda.dll");
+    wcscpy(installed + GetSystemDirectoryW(installed, MAX_PATH / 2), L"\\nvbridge.dll");
     /* As people put it into a program's folder, with or without the unix library. */
     if ((is_copy = _wcsicmp(path, installed))) remedy = "delete that copy, and run nvcuda-setup install";
     dll_path = narrow(CP_UNIXCP, path);
 
     if (!(unixlib_handle = load_as_builtin(module)) && !(unixlib_handle = load_beside(path)) &&
         !(is_copy && (unixlib_handle = load_beside(installed))))
-        ERR("cannot load nvcuda.so beside %s (error %lu); %s", debugstr(dll_path), GetLastError(), remedy);
+        ERR_ALWAYS("cannot load nvbridge.so beside %s (error %lu); %s", debugstr(dll_path), GetLastError(),
+                   remedy);
     else if (!matches_this_dll(dll_path, remedy) || unix_call(unix_attach, &unixlib))
         unixlib_handle = 0;
 

@@ -7,30 +7,21 @@
 /* libraries.c */
 /* In the order of loading, which the loader lock guards. Two copies of one DLL are both in it. */
 extern struct library *attached_libraries;
+struct library *library_of(const struct call *call);
+const struct function_info *function_of(const struct call *call);
 /* Our entry point, or NULL. */
 void *function_numbered(const struct library *library, uint64_t number);
 /* Returns a status that the Linux library did not give, once the library's listener has heard of it. */
 api_status own_error(const struct library *library, api_status status);
 /* NULL if the Linux library lacks the function. */
 void *native_function(uint32_t id);
+/* What another Linux library must call for Windows code to serve the function. NULL if there is none. */
+void *linux_entry(uint32_t id);
 /* NULL unless the call is into a private table. */
 const struct private_slot_params *slot_call(const struct call *call);
 void add_call_name(struct line *line, const struct call *call);
 /* NULL for a value that has no name. */
 const char *enum_name(const struct enum_name *names, int value);
-
-static inline struct library *library_of(const struct call *call)
-{
-    struct library *library = attached_libraries;
-
-    while (call->id - library->first_id >= library->function_count) library = library->next;
-    return library;
-}
-
-static inline const struct function_info *function_of(const struct call *call)
-{
-    return &library_of(call)->functions[call->id - library_of(call)->first_id];
-}
 
 /* arguments.c */
 #define FOR_EACH_PARAM(function)                                                                             \

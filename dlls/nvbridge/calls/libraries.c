@@ -4,6 +4,21 @@
 
 struct library *attached_libraries;
 
+struct library *library_of(const struct call *call)
+{
+    struct library *library = attached_libraries;
+
+    while (call->id - library->first_id >= library->function_count) library = library->next;
+    return library;
+}
+
+const struct function_info *function_of(const struct call *call)
+{
+    const struct library *library = library_of(call);
+
+    return &library->functions[call->id - library->first_id];
+}
+
 void *function_numbered(const struct library *library, uint64_t number)
 {
     return number < library->number_count && library->by_number[number] ? library->by_number[number]->address
@@ -19,6 +34,11 @@ api_status own_error(const struct library *library, api_status status)
 void *native_function(uint32_t id)
 {
     return unixlib.driver_functions ? unixlib.driver_functions[id] : NULL;
+}
+
+void *linux_entry(uint32_t id)
+{
+    return unixlib.linux_entries[id];
 }
 
 const struct private_slot_params *slot_call(const struct call *call)

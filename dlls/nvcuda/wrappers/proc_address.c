@@ -158,7 +158,7 @@ static CUresult look_up_for_linux(const query *asked)
     if (result || !*asked->pfn) return result;
     if (!(found = export_for(asked->symbol, *asked->pfn)) && is_in_our_headers(asked, *asked->pfn))
         found = choose_by_version(asked, &unused);
-    entry = found ? unixlib.linux_entries[this_library.first_id + (found - this_library.functions)] : NULL;
+    entry = found ? linux_entry(this_library.first_id + (found - this_library.functions)) : NULL;
     if (entry && (!found->is_plain || this_library.inspect)) *asked->pfn = entry;
     return result;
 }

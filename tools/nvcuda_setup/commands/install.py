@@ -64,7 +64,7 @@ def _into_prefix(args: argparse.Namespace) -> list[str]:
     notes += _add_runtime(args, stage, prefix.system32, SONAME, contents)
     notes += installation.install(prefix.system32, stage.version, contents, registry, stage.dlls, for_proton)
     # Our tool has the last word on nvcuda.
-    notes += _rival_overrides(prefix, stage.dlls[1:] if for_proton else stage.dlls)
+    notes += _rival_overrides(prefix, [dll for dll in stage.dlls if dll != "nvcuda" or not for_proton])
     notes += proton_steps.add_tool(prefix, base) if for_proton else []
     return [f"Installed wine-nvcuda {stage.version} in {prefix.path}.", *notes]
 

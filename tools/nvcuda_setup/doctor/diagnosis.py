@@ -126,7 +126,7 @@ def _mount_problem(exam: Examination) -> Problem | None:
     folder = exam.wine.prefix.system32
     if not os.statvfs(folder).f_flag & os.ST_NOEXEC:
         return None
-    reason = loader_reason(any_case(folder, "nvcuda.so"))
+    reason = loader_reason(any_case(folder, "nvbridge.so"))
     return Problem(
         f"{folder} is on a file system that is mounted noexec{f': {reason}' if reason else ''}.",
         "Move the prefix to another disk, or mount this one with the option exec.",
@@ -135,9 +135,9 @@ def _mount_problem(exam: Examination) -> Problem | None:
 
 def _library_problem(exam: Examination) -> Problem | None:
     if exam.probe.logged("are from different builds"):
-        return Problem("nvcuda.dll and nvcuda.so are from different builds.", INSTALL)
-    if exam.probe.logged("cannot load nvcuda.so"):
-        library = any_case(exam.wine.prefix.system32, "nvcuda.so")
+        return Problem("Our DLLs and nvbridge.so are from different builds.", INSTALL)
+    if exam.probe.logged("cannot load nvbridge.so"):
+        library = any_case(exam.wine.prefix.system32, "nvbridge.so")
         reason = loader_reason(library)
         state = (
             f"cannot be loaded: {reason}"
@@ -146,7 +146,7 @@ def _library_problem(exam: Examination) -> Problem | None:
             if library.exists()
             else "is missing"
         )
-        return _mount_problem(exam) or Problem(f"nvcuda.so, the DLL's unix library, {state}.", INSTALL)
+        return _mount_problem(exam) or Problem(f"nvbridge.so, the DLL's unix library, {state}.", INSTALL)
     if export := exam.probe.value("missing-export"):
         return Problem(f"libcuda.so.1 has no {export}.", "Install a current NVIDIA driver.")
     if message := exam.probe.logged("cannot load libcuda.so.1"):

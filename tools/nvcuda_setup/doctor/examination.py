@@ -35,7 +35,7 @@ def examine(wine: Wine, stage: Stage, time_limit: float) -> Examination:
     libraries = find_libraries(probe, wine.prefix)
     # They cannot work without a Wine that starts programs.
     siblings = [
-        try_sibling(name, wine, program, time_limit) for name in stage.dlls[1:] if probe.value("step")
+        try_sibling(name, wine, program, time_limit) for name in stage.siblings if probe.value("step")
     ]
     return Examination(
         wine, stage.version, time_limit, probe, libraries, inspect_kernel_driver(), hidden_gpus, siblings

@@ -33,7 +33,7 @@ class Libraries:
 def find_libraries(probe: ProbeResult, prefix: Prefix) -> Libraries:
     return Libraries(
         find_dll("nvcuda", probe, prefix),
-        _copies(probe.mapped, r"nvcuda\.so", _wine_places(probe, prefix, "x86_64-unix/nvcuda.so")),
+        _copies(probe.mapped, r"nvbridge\.so", _wine_places(probe, prefix, "x86_64-unix/nvbridge.so")),
         _copies(probe.mapped, r"libcuda\.so.*", linux_libraries.places("libcuda.so.1")),
     )
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from ..base.errors import SetupError
 
 BUILD_ID = re.compile(rb"(\d+\.\d+\.\d+-[0-9a-f]{16})\0")
-UNIX_LIBRARY = "x86_64-unix/nvcuda.so"
+UNIX_LIBRARY = "x86_64-unix/nvbridge.so"
 DOCTOR_PROGRAM = "nvcuda-doctor.exe"
 # Where programs look besides system32.
 FURTHER_COPIES = {"nvml.dll": "C:/Program Files/NVIDIA Corporation/NVSMI/nvml.dll"}
@@ -28,6 +28,11 @@ class Stage:
     def dlls(self) -> list[str]:
         """Their names without .dll. Each comes after those that it needs."""
         return self.read("DLLS").decode(errors="replace").split()
+
+    @property
+    def siblings(self) -> list[str]:
+        """The DLLs that CUDA works without."""
+        return [dll for dll in self.dlls if dll not in ("nvbridge", "nvcuda")]
 
     @property
     def runtime_wheel(self) -> list[str]:

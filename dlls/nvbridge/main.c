@@ -1,4 +1,4 @@
-/* The bridge's life in a process. */
+/* nvbridge.dll: what must exist once in a process, however many of our DLLs it loads. */
 
 #include "nvbridge.h"
 
@@ -16,11 +16,14 @@ void attach_library(struct library *library, HINSTANCE instance)
     watch_library(library);
 }
 
-void notify_bridge(HINSTANCE instance, DWORD reason)
+BOOL WINAPI DllMain(HINSTANCE instance, DWORD reason, UNUSED void *reserved)
 {
     switch (reason)
     {
     case DLL_PROCESS_ATTACH:
+        /* The unix library keeps pointers into us. */
+        GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_PIN | GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS,
+                           (const WCHAR *)instance, &instance);
         load_unixlib(instance);
         publish_process_id();
         watch_attach();
@@ -35,4 +38,5 @@ void notify_bridge(HINSTANCE instance, DWORD reason)
         break;
     default: break;
     }
+    return TRUE;
 }
