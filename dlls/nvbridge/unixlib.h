@@ -52,8 +52,6 @@ struct call
     X(take_output)                                                                                           \
     X(find_code)                                                                                             \
     X(measure_mapping)                                                                                       \
-    X(is_resident)                                                                                           \
-    X(fault_in)                                                                                              \
     X(open_budget)                                                                                           \
     X(reserve_pinned)                                                                                        \
     X(release_pinned)                                                                                        \
@@ -179,18 +177,6 @@ struct measure_mapping_params
 {
     uint64_t address;
     uint64_t readable; /* bytes from the address on */
-};
-
-struct is_resident_params
-{
-    uint64_t address;
-    bool is_resident;
-};
-
-struct fault_in_params
-{
-    uint64_t start; /* of a page */
-    uint64_t end;
 };
 
 struct open_budget_params

@@ -1,7 +1,7 @@
-TEST_PROGRAMS += testbin/probe.exe testbin/faults.exe testbin/fresh_pages.exe testbin/importer.dll \
+TEST_PROGRAMS += testbin/probe.exe testbin/faults.exe testbin/host_memory.exe testbin/importer.dll \
     testbin/hybrid/nvcudart_hybrid64.dll
 
-testbin/probe.exe testbin/faults.exe testbin/fresh_pages.exe: testbin/%.exe: \
+testbin/probe.exe testbin/faults.exe testbin/host_memory.exe: testbin/%.exe: \
     $(addprefix obj/windows/,tests/integration/%.o generated/nvcuda/export_list.o $(TEST_SUPPORT)) obj/pe/libnvcuda.a
 	$(LINK_WINDOWS_TEST)
 

@@ -64,10 +64,6 @@ bool is_write_watched(void *address);
 /* Makes the write-watched pages that the range starts with writable. False if there are none. */
 bool lift_write_watch(void *address, size_t size);
 
-/* fresh_pages.c */
-/* Makes filling the range faster, if it is the program's own memory and has not been touched. */
-void prepare_fresh_pages(void *address, size_t size);
-
 /* sweep.c */
 /* Calls drop(), under the lock, for each block that no longer exists. The test runs without the lock. */
 void sweep_blocks(const struct block_table *table, CRITICAL_SECTION *lock, bool (*exists)(uint64_t address),

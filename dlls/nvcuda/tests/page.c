@@ -99,7 +99,7 @@ static void test_copies(void)
     expect_copy("a batched copy");
 }
 
-/* Blocks this large come from the kernel each time, on both systems. The DLL prepares their pages. */
+/* Blocks this large come from the kernel each time, on both systems. */
 static void test_fresh_block(void)
 {
     size_t size = 64 * MIB, offset = 3 * MIB + 1, wrong = 0;
