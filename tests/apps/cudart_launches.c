@@ -1,4 +1,4 @@
-/* Under Wine a kernel's later launches bypass the runtime, and must behave as its first. */
+/* A kernel's later launches must behave as its first. */
 
 #include "kernels.h"
 

@@ -53,7 +53,6 @@ RUNTIME_ROWS = [
     Row("CUDA 13: cudaGetDevice", "runtime_get_device", 1_000_000, "ns"),
     Row("CUDA 13: cudaLaunchKernel", "runtime_launch", 4000),
 ]
-LAUNCH_ROWS = [row for row in ROWS + RUNTIME_ROWS if row.workload in ("launch", "runtime_launch")]
 GROWTH = [("modules", "keep_modules", 100), ("pinned blocks", "keep_pinned_blocks", 10_000)]
 
 
@@ -118,16 +117,6 @@ class Bench:
             for server in servers.values():
                 server.close()
 
-    def run_launch_round(self) -> None:
-        """Processes differ by more than the launches' target allows, so they need many rounds."""
-        servers = self.start_servers(dict.fromkeys(SIDES[:2], {}))
-        try:
-            for row in LAUNCH_ROWS:
-                self.measure(servers, row._replace(title=f"{row.title}, alone", extra_sides=()))
-        finally:
-            for server in servers.values():
-                server.close()
-
     def run_strain_round(self) -> None:
         for side in SIDES[:2]:
             for title, unit, value in Strain(self.hosts[side], self.args.build / "testbin/bench").measure():
@@ -154,7 +143,6 @@ def main() -> None:
     parser = host_options(__doc__)
     parser.add_argument("--rounds", type=int, default=9, help="each has new processes")
     parser.add_argument("--strain-rounds", type=int, default=3, help="of the rows on growth and contention")
-    parser.add_argument("--launch-rounds", type=int, default=40, help="of the launches alone, with --deps")
     parser.add_argument("--batches", type=int, default=3)
     parser.add_argument("--deps", type=full_path, help="holds CUDA 13's runtime, which is else left out")
     args = parser.parse_args()
@@ -164,8 +152,6 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as stats:
             for _ in range(args.rounds):
                 bench.run_round(stats)
-        for _ in range(args.launch_rounds if args.deps else 0):
-            bench.run_launch_round()
         for _ in range(args.strain_rounds):
             bench.run_strain_round()
         bench.print_table()

@@ -219,11 +219,19 @@ static void launch_thrice(void *key)
 START_TEST(launches)
 {
     static char key;
+    cudaStream_t stream;
     void *module;
 
     load_shim();
     module = register_kernel(&key, "nothing");
     launch_thrice(&key);
+    CHECK(CUDART(cudaStreamCreate)(&stream));
+    for (int i = 0; i < 2; i++)
+    {
+        CHECK(cuCtxSetCurrent(NULL));
+        CHECK(CUDART(cudaLaunchKernel)(&key, (dim3){1, 1, 1}, (dim3){1, 1, 1}, NULL, 0, stream));
+        CHECK(cuMemAlloc_v2(&(CUdeviceptr){0}, 16));
+    }
     CUDART(__cudaUnregisterFatBinary)(module);
     register_kernel(&key, "print");
     launch_thrice(&key);

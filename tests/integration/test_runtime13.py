@@ -155,9 +155,8 @@ def test_a_bad_image_is_explained(probe, shim, images):
 
 
 @pytest.mark.test_driver
-def test_repeated_launches_go_to_the_driver_until_their_key_is_unregistered(newest, build, tmp_path):
+def test_each_launch_goes_through_the_runtime_and_gets_a_context(newest, build, tmp_path):
     run = newest("launches", NVCUDA_STATS=tmp_path)
     assert re.findall(r"kernel (\d)", run.stdout) == ["0", "1", "2"] * 3
     calls = {row["name"]: row["calls"] for row in read_stats(build, tmp_path)["functions"]}
-    # All but the first of each kernel on each thread.
-    assert (calls["cudaLaunchKernel"], calls["cuLaunchKernel"]) == (12, 9)
+    assert calls["cudaLaunchKernel"] == 14 and "cuLaunchKernel" not in calls

@@ -57,7 +57,6 @@ void restore_function(void *function);
 void run_callback(struct callback *callback);
 
 /* workers.c */
-bool is_worker(void);
 /* As use_stub(), for a function that the driver may call on a thread of its own. */
 api_status use_stub_with_worker(const struct call *call, void *function);
 /* Forwards a call after which the driver's own threads may need a Windows thread. */

@@ -19,7 +19,6 @@ static HANDLE starting;                   /* a worker that does not run yet */
 static volatile bool needs_worker = true; /* from when one is missing until it runs */
 static volatile bool started, failing;
 static volatile DWORD last_shortage;
-static volatile DWORD worker_mark = TLS_OUT_OF_INDEXES;
 
 static DWORD WINAPI worker(void *argument);
 
@@ -55,19 +54,8 @@ static void report_for_work(void)
     starting = NULL;
     InterlockedIncrement(&idle_workers.count);
     needs_worker = failing = false;
-    if (!started) worker_mark = TlsAlloc();
-    TlsSetValue(worker_mark, (void *)TRUE);
     started = true;
     LeaveCriticalSection(&lock);
-}
-
-bool is_worker(void)
-{
-    DWORD error = GetLastError();
-    bool is_marked = started && TlsGetValue(worker_mark);
-
-    SetLastError(error);
-    return is_marked;
 }
 
 static bool retires(void)
