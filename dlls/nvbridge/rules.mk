@@ -9,7 +9,7 @@ COMPILE_UNIXLIB = $(COMPILE_UNIX) -fvisibility=hidden $(UNIX_INCLUDE)
 # The argument is a folder; those below it count too, but for its tests.
 sources_in = $(filter-out $1/tests/%,$(sort $(wildcard $1/*.c $1/*/*.c)))
 pe_objects = $(patsubst $(srcdir)/%.c,obj/pe/%.o,$1)
-WINE_IMPORTS = obj/pe/libwine-ntdll.a obj/pe/libwine-kernel32.a
+WINE_IMPORTS = obj/pe/libwine-ntdll.a obj/pe/libwine-kernel32.a obj/pe/libwine-ucrtbase.a
 BRIDGE_OBJECTS = $(call pe_objects,$(filter-out $(BRIDGE_DIR)/unix/% $(BRIDGE_DIR)/client/%,$(call sources_in,$(BRIDGE_DIR))))
 BRIDGE_UNIX_OBJECTS = $(patsubst $(srcdir)/%.c,obj/unix/%.o,$(call sources_in,$(BRIDGE_DIR)/unix))
 # Each DLL has a log of its own, to say so when nvbridge.dll is of another build.

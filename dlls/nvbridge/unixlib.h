@@ -39,7 +39,6 @@ struct call
     X(sync_environment)                                                                                      \
     X(open_driver)                                                                                           \
     X(has_library)                                                                                           \
-    X(find_stack)                                                                                            \
     X(add_caller)                                                                                            \
     X(call_driver)                                                                                           \
     X(get_due_callback)                                                                                      \
@@ -52,6 +51,7 @@ struct call
     X(take_output)                                                                                           \
     X(find_code)                                                                                             \
     X(measure_mapping)                                                                                       \
+    X(find_disk_mapping)                                                                                     \
     X(open_budget)                                                                                           \
     X(reserve_pinned)                                                                                        \
     X(release_pinned)                                                                                        \
@@ -81,16 +81,17 @@ struct identify_params
     const char *path;
 };
 
-enum errand
+/* What the unix side may need of Windows code besides a callback. */
+enum request_kind
 {
-    LIFT_WRITE_WATCH,
-    SERVE_CALL_FROM_LINUX
+    TOUCH_PAGE,           /* an address, and whether to write to it */
+    SERVE_CALL_FROM_LINUX /* a struct call */
 };
 
 /* A call from the driver to Windows code. No callback type has more than five arguments or a float. */
 struct callback
 {
-    const struct stub *stub; /* NULL for an errand, which is in args, followed by its address */
+    const struct stub *stub; /* NULL for a request, which is in args, followed by its arguments */
     union
     {
         uint64_t args[5];
@@ -137,7 +138,7 @@ struct open_driver_params
 {
     const char *soname;
     struct id_range ids;
-    bool is_installed, is_redirected;
+    bool is_installed, is_redirected, prints;
     char error[512];
 };
 
@@ -177,6 +178,12 @@ struct measure_mapping_params
 {
     uint64_t address;
     uint64_t readable; /* bytes from the address on */
+};
+
+struct find_disk_mapping_params
+{
+    uint64_t start, end;
+    char folder[256]; /* of a file on a disk that the range shares pages with; else empty */
 };
 
 struct open_budget_params

@@ -1,6 +1,8 @@
 /* Allocations. All are host mappings that take RAM only when touched, and nothing is really pinned. */
 
+#include <limits.h>
 #include <linux/futex.h>
+#include <stdio.h>
 #include <search.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -153,6 +155,21 @@ static bool kernel_can_write(uintptr_t address)
                    FUTEX_OP(FUTEX_OP_OR, 0, FUTEX_OP_CMP_EQ, 0)) >= 0;
 }
 
+/* Linux does not pin pages that it may have to write back. This is slow, so small blocks are not checked. */
+static bool is_shared_with_a_disk(uintptr_t address)
+{
+    FILE *maps = fopen("/proc/self/maps", "re");
+    char line[PATH_MAX + 128], *rest;
+    bool is_found = false;
+
+    /* Each line starts with START-END PERMISSIONS OFFSET MAJOR:MINOR. */
+    while (!is_found && fgets(line, sizeof(line), maps))
+        is_found = strtoull(line, &rest, 16) <= address && address < strtoull(rest + 1, &rest, 16) &&
+                   rest[4] == 's' && strtoul(strchr(rest + 6, ' '), NULL, 16);
+    fclose(maps);
+    return is_found;
+}
+
 CUresult cuMemHostRegister_v2(void *address, size_t size, UNUSED unsigned int flags)
 {
     LOCKED;
@@ -163,6 +180,7 @@ CUresult cuMemHostRegister_v2(void *address, size_t size, UNUSED unsigned int fl
     REQUIRE(!find_block((CUdeviceptr)address, size), CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED);
     REQUIRE(kernel_can_write((uintptr_t)address) && kernel_can_write((uintptr_t)address + size - 1),
             CUDA_ERROR_INVALID_VALUE);
+    REQUIRE(size < (1 << 20) || !is_shared_with_a_disk((uintptr_t)address), CUDA_ERROR_INVALID_VALUE);
     return add_block((CUdeviceptr)address, size, REGISTERED_BLOCK, 0);
 }
 ALIAS(cuMemHostRegister, cuMemHostRegister_v2);

@@ -74,6 +74,10 @@ static void *misbehave(void *argument)
         break;
     case KEEP_LOCK:
     case FAULT_WITH_LOCK: hold_lock((atomic_int *)request->value, request->kind == FAULT_WITH_LOCK); break;
+    case WAIT_FOR_STAGE:
+        for (atomic_int *stage = (atomic_int *)request->value; *stage != 2; usleep(1000))
+            atomic_compare_exchange_strong(stage, &(int){0}, 1);
+        break;
     default: break;
     }
     return NULL;

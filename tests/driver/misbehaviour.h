@@ -15,9 +15,10 @@ enum misbehaviour
     RUN_BAD_INSTRUCTION,
     GET_CTRL_C,
     TAKE_TIME, /* milliseconds */
-    /* These two take the address of a stage, an atomic_int, and raise it to 1. */
+    /* These take the address of a stage, an atomic_int, and raise it to 1. */
     KEEP_LOCK,             /* for ever */
     FAULT_WITH_LOCK,       /* once the stage is 2 */
+    WAIT_FOR_STAGE,        /* until it is 2 */
     ON_OWN_THREAD = 0x1000 /* a flag */
 };
 

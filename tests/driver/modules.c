@@ -226,7 +226,7 @@ CUresult cuModuleGetFunction(CUfunction *function, UNUSED CUmodule module, const
 
 static void print_number(void *number)
 {
-    printf("kernel %u\n", (unsigned int)(uintptr_t)number);
+    fprintf(stdout, "kernel %u\n", (unsigned int)(uintptr_t)number);
     fflush(stdout);
 }
 

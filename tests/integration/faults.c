@@ -6,8 +6,6 @@
 
 #include "../driver/misbehaviour.h"
 
-#define PATTERN 7
-
 static atomic_int stage;
 
 static void misbehave(UNUSED void *data)
@@ -105,37 +103,8 @@ START_TEST(behind_a_fault)
     join_thread(waiting);
 }
 
-static LONG WINAPI make_page_usable(EXCEPTION_POINTERS *exception)
-{
-    const EXCEPTION_RECORD *record = exception->ExceptionRecord;
-
-    if (record->ExceptionCode == STATUS_ACCESS_VIOLATION)
-        VirtualAlloc((void *)record->ExceptionInformation[1], 1, MEM_COMMIT, PAGE_READWRITE);
-    return EXCEPTION_CONTINUE_EXECUTION;
-}
-
 static void ignore_log(UNUSED void *data, UNUSED CUlogLevel level, UNUSED char *message, UNUSED size_t length)
 {
-}
-
-/* special_pages guard|lazy [log] */
-START_TEST(special_pages)
-{
-    bool guard = !strcmp(argument(0), "guard");
-    char *memory = VirtualAlloc(NULL, MIB, MEM_RESERVE | (guard ? MEM_COMMIT : 0),
-                                PAGE_READWRITE | (guard ? PAGE_GUARD : 0));
-    CUdeviceptr source = 0;
-    CUresult result;
-    int wrong = 0;
-
-    if (!start_cuda()) return;
-    if (argument(1)) CHECK(cuLogsRegisterCallback(ignore_log, NULL, NULL));
-    CHECK(cuMemAlloc_v2(&source, MIB));
-    CHECK(cuMemsetD8_v2(source, PATTERN, MIB));
-    AddVectoredExceptionHandler(TRUE, make_page_usable);
-    result = cuMemcpyDtoH_v2(memory, source, MIB);
-    for (size_t i = 0; !result && i < MIB; i++) wrong += memory[i] != PATTERN;
-    printf("result = %d\nwrong bytes = %d\n", result, wrong);
 }
 
 static void count_call(UNUSED void *data)
@@ -200,6 +169,6 @@ START_TEST(ctrl_c)
 }
 
 const struct test winetest_testlist[] = {
-    LIST(ctrl_c),        LIST(misbehave),       LIST(parent),      LIST(wild_pointer), LIST(behind_a_fault),
-    LIST(special_pages), LIST(few_descriptors), LIST(system_call), {NULL, NULL},
+    LIST(ctrl_c),         LIST(misbehave),       LIST(parent),      LIST(wild_pointer),
+    LIST(behind_a_fault), LIST(few_descriptors), LIST(system_call), {NULL, NULL},
 };

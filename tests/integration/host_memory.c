@@ -125,12 +125,12 @@ START_TEST(unwound)
     printf("later = %d\n", cuCtxSynchronize());
 }
 
-/* section [FILE]: with no file, the wineserver makes one. */
+/* section FILE|none: with none, the wineserver makes one. */
 START_TEST(section)
 {
-    HANDLE file =
-        argument(0) ? CreateFileA(argument(0), GENERIC_READ | GENERIC_WRITE, 0, NULL, CREATE_ALWAYS, 0, NULL)
-                    : INVALID_HANDLE_VALUE;
+    HANDLE file = strcmp(argument(0), "none") ? CreateFileA(argument(0), GENERIC_READ | GENERIC_WRITE, 0,
+                                                            NULL, CREATE_ALWAYS, 0, NULL)
+                                              : INVALID_HANDLE_VALUE;
     void *view = MapViewOfFile(CreateFileMappingA(file, NULL, PAGE_READWRITE, 0, MIB, NULL), FILE_MAP_WRITE,
                                0, 0, MIB);
 

@@ -36,3 +36,12 @@ testbin/media_probe.exe: $(addprefix obj/windows/,tests/integration/media.o $(TE
     $(patsubst %,obj/pe/lib%.a,nvcuvid nvencodeapi64 nvoptix nvcuda)
 	$(LINK_WINDOWS_TEST)
 endif
+
+TEST_PROGRAMS += testbin/neighbours.exe testbin/other_library.so
+
+testbin/neighbours.exe: obj/windows/tests/integration/neighbours.o obj/windows/tests/harness/system.o
+	$(LINK_WINDOWS_TEST)
+
+testbin/other_library.so: $(BRIDGE_DIR)/unix/nvbridge.spec obj/linux/tests/integration/other_library.o
+	$(WINEGCC) -m64 -shared $^ $(LDFLAGS) -ldl -o obj/linux/other_library.dll.so
+	cp obj/linux/other_library.dll.so $@

@@ -1,4 +1,4 @@
-"""Faults in the driver, pages that fault on purpose, and a Wine that is short of something."""
+"""Faults in the driver, and a Wine that is short of something."""
 
 import itertools
 import re
@@ -26,7 +26,7 @@ def assert_given_up(run, *words):
 
 
 def test_a_wild_pointer_is_an_error_that_names_the_call(faults):
-    run = faults("wild_pointer")
+    run = faults("wild_pointer", WINEDEBUG="-all")
     assert_given_up(run, "faulted in cuDriverGetVersion", "0xc0000005", "address 0x10")
     assert len(run.log) == 1
 
@@ -84,22 +84,13 @@ def test_a_shell_sees_a_failure_too(faults, place):
 @pytest.mark.test_driver
 @pytest.mark.parametrize("place", ["small_stack", "own_callback"])
 def test_the_driver_has_its_stack_on_any_thread(faults, place):
-    assert faults("misbehave", place, "USE_STACK", 600 << 10).shown == {"result": "0", "later": "0"}
+    assert faults("misbehave", place, "USE_STACK", 7 << 20).shown == {"result": "0", "later": "0"}
 
 
 @pytest.mark.test_driver
-@pytest.mark.parametrize(("kind", "size"), [("USE_STACK", 100 << 20), ("LEAP_DOWN_STACK", 740 << 10)])
+@pytest.mark.parametrize(("kind", "size"), [("USE_STACK", 100 << 20), ("LEAP_DOWN_STACK", (8 << 20) + 4096)])
 def test_more_stack_than_there_is_gives_an_error(faults, kind, size):
     assert_given_up(faults("misbehave", "small_stack", kind, size), "cuCtxSetLimit", "ran out of stack")
-
-
-@pytest.mark.parametrize("log_callback", [(), ("log",)])
-@pytest.mark.parametrize("kind", ["guard", "lazy"])
-def test_pages_that_fault_on_purpose_never_give_wrong_bytes(faults, kind, log_callback):
-    run = faults("special_pages", kind, *log_callback)
-    assert run.shown == {"result": UNKNOWN, "wrong bytes": "0"}
-    [line] = run.log
-    assert "cuMemcpyDtoH_v2" in line and "no handler of the program" in line
 
 
 @pytest.mark.test_driver

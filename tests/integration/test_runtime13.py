@@ -73,8 +73,9 @@ def test_our_errors_are_last_errors_like_the_runtimes_own(run):
     assert "cudaGraphicsD3D9RegisterResource is not supported" in refusal and "number 1000" in unknown
 
 
-def test_addresses_and_the_luid_are_ours(run):
-    assert run("addresses").log == []
+def test_addresses_and_the_luid_are_ours_and_an_unknown_table_is_named(run):
+    [line] = run("addresses").log
+    assert "no private table 6e6f2073-7563-6820-7461-626c65000000" in line
 
 
 @pytest.mark.test_driver
@@ -112,6 +113,14 @@ def test_a_linux_runtime_that_does_not_load_is_named(newest, linux_runtime):
         "cudaErrorInsufficientDriver",
     )
     assert all(words in line for words in ("libcudart.so.13", "nvcuda-setup install", "file too short"))
+
+
+@pytest.mark.test_driver
+def test_a_linux_runtime_whose_calls_cannot_be_converted_is_refused(newest, linux_runtime, build):
+    with replaced(linux_runtime, (build / "testbin/driver/libnvidia-ptxjitcompiler.so.1").read_bytes()):
+        done = newest("start", WINEDEBUG="-all")
+    [line] = done.log
+    assert done.shown["counting"] == INSUFFICIENT_DRIVER and "dlsym() cannot be replaced" in line
 
 
 def test_a_missing_driver_is_named(newest, tmp_path):

@@ -22,12 +22,19 @@ def assert_no_driver(run, *words):
 
 def test_a_driver_that_does_not_load_is_named_once(probe, tmp_path):
     (tmp_path / "libcuda.so.1").write_text("short")
-    assert_no_driver(probe("start", LD_LIBRARY_PATH=tmp_path), "libcuda.so.1", "file too short")
+    assert_no_driver(
+        probe("start", LD_LIBRARY_PATH=tmp_path, WINEDEBUG="-all"), "libcuda.so.1", "file too short"
+    )
+
+
+def test_a_driver_that_finds_no_gpu_is_named_once(probe):
+    [line] = probe("start", CUDA_VISIBLE_DEVICES="-1", WINEDEBUG="-all").log
+    assert "cuInit gave CUDA_ERROR_NO_DEVICE" in line
 
 
 def test_a_missing_unix_library_is_named(probe, installed):
     with replaced(installed.system32 / "nvbridge.so", None):
-        assert_no_driver(probe("start"), "cannot load nvbridge.so", "system32")
+        assert_no_driver(probe("start", WINEDEBUG="-all"), "cannot load nvbridge.so", "system32")
 
 
 def test_a_unix_library_of_another_build_is_refused(probe, installed):
@@ -35,9 +42,8 @@ def test_a_unix_library_of_another_build_is_refused(probe, installed):
     other, changes = re.subn(rb"(\d+\.\d+\.\d+-)[0-9a-f]{16}", rb"\1anotherinterface", library.read_bytes())
     assert changes
     with replaced(library, other):
-        assert_no_driver(
-            probe("start"), "nvbridge.dll", "nvbridge.so", "anotherinterface", "different builds"
-        )
+        run = probe("start", WINEDEBUG="-all")
+    assert_no_driver(run, "nvbridge.dll", "nvbridge.so", "anotherinterface", "different builds")
 
 
 def test_the_builtin_form_works_from_winedllpath(probe, installed, build):
@@ -124,7 +130,7 @@ def test_each_refusal_names_what_was_asked_for(probe):
 
 def test_cuda_13_without_its_dll_says_what_is_missing(probe, cudart_13, installed):
     with replaced(installed.system32 / "nvcudart_hybrid64.dll", None):
-        run = probe("runtime", cudart_13)
+        run = probe("runtime", cudart_13, WINEDEBUG="-all")
     assert run.shown["cudaGetDeviceCount"] != "0"
     [line] = run.log
     assert "nvcudart_hybrid64.dll" in line and "nvcuda-setup install" in line

@@ -156,12 +156,37 @@ static DWORD WINAPI take_time(__attribute__((unused)) void *argument)
 }
 
 /* The thread dies in the driver, but holds nothing. */
-static void slow_detach_and_killed(void)
+static void leave_thread_in_driver(void)
 {
-    slow_detach();
     CreateThread(NULL, 0, take_time, NULL, 0, NULL);
     await_calls(1);
     Sleep(100);
+}
+
+static void slow_detach_and_killed(void)
+{
+    slow_detach();
+    leave_thread_in_driver();
+}
+
+static void join_driver_thread(void)
+{
+    say_result(LATE(cuCtxSetLimit)((CUlimit)(TAKE_TIME | ON_OWN_THREAD), 3500));
+}
+
+static void slow_join_and_killed(void)
+{
+    at_detach(join_driver_thread);
+    leave_thread_in_driver();
+}
+
+/* The callback thread exists already, and writes the kernel's output while DllMain waits for it. */
+static void plugin_prints(void)
+{
+    start_late();
+    round_trip();
+    SetEnvironmentVariableA("PLUGIN_PRINTS", "1");
+    plugin();
 }
 
 static DWORD WINAPI keep_lock(void *stage)
@@ -283,6 +308,8 @@ int main(int argc, char **argv)
         SITUATION(no_callback),
         SITUATION(slow_detach),
         SITUATION(slow_detach_and_killed),
+        SITUATION(slow_join_and_killed),
+        SITUATION(plugin_prints),
         SITUATION(lose_lock),
         SITUATION(lock_lost_and_destructor),
         SITUATION(burst),

@@ -37,11 +37,23 @@ static BOOL compiler_runs(void)
     return !cuModuleLoadData(&module, ptx) && !cuModuleUnload(module);
 }
 
+/* The mock driver's kernel of that name prints its argument. */
+static BOOL kernel_prints(void)
+{
+    static const char ptx[] =
+        ".version 6.3\n.target sm_52\n.address_size 64\n.visible .entry print() { ret; }\n";
+    CUfunction print;
+    CUmodule module;
+
+    return !cuModuleLoadData(&module, ptx) && !cuModuleGetFunction(&print, module, "print") &&
+           !cuLaunchKernel(print, 1, 1, 1, 1, 1, 1, 0, NULL, (void *[]){&(int){5}}, NULL);
+}
+
 static BOOL attach(void)
 {
     return !cuInit(0) && !cuDevicePrimaryCtxRetain(&context, 0) && !cuCtxSetCurrent(context) &&
            !cuMemAlloc_v2(&word, 4) && !cuMemsetD32_v2(word, WORD_VALUE, 1) && compiler_runs() &&
-           callback_runs();
+           (!GetEnvironmentVariableA("PLUGIN_PRINTS", NULL, 0) || kernel_prints()) && callback_runs();
 }
 
 static void detach(BOOL exiting)

@@ -24,6 +24,8 @@ CASES = [
 ]
 ON_THE_TEST_DRIVER = [
     ("slow_detach_and_killed", "return", "last call gave 0."),
+    ("slow_join_and_killed", "return", "last call gave 0."),
+    ("plugin_prints", "return", "kernel 5"),
     ("lose_lock", "return", ""),
     ("lock_lost_and_destructor", "return", "last call gave 4."),
     ("burst", "return", ""),

@@ -38,6 +38,7 @@ class Description:
     on_error: str
     is_installed: bool
     is_redirected: bool
+    prints: bool
     echo_all: bool
     functions: list[str]
     unused_types: list[str]
@@ -54,6 +55,7 @@ NEEDED = {
     Reach.TABLE: ("table",),
     Reach.SLOTS: ("numbers",),
 }
+SWITCHES = ("is_installed", "is_redirected", "prints")
 LISTS = ("functions", "start", "windows_only", "text", "roles", "unused_types", "not_for_linux")
 
 
@@ -74,7 +76,7 @@ def read(policy: configparser.ConfigParser) -> Description:
         "library",
         keys,
         needed,
-        ("dated_by", "device_pointer", "calls", "on_error", "is_installed", "is_redirected", "echo", *LISTS),
+        ("dated_by", "device_pointer", "calls", "on_error", "echo", *SWITCHES, *LISTS),
     )
     check_keys("errors", errors, ERRORS, OPTIONAL_ERRORS)
     return Description(
@@ -92,6 +94,7 @@ def read(policy: configparser.ConfigParser) -> Description:
         on_error=keys.get("on_error", ""),
         is_installed=keys.get("is_installed") == "yes",
         is_redirected=keys.get("is_redirected") == "yes",
+        prints=keys.get("prints") == "yes",
         echo_all=keys.get("echo") == "all",
         unused_types=keys.get("unused_types", "").split(),
         not_for_linux=keys.get("not_for_linux", "").split(),

@@ -105,6 +105,7 @@ def descriptions(library: Library, interface: str, family: range) -> str:
         "soname": json.dumps(described.soname),
         "is_installed": described.is_installed,
         "is_redirected": described.is_redirected,
+        "prints": described.prints,
         "on_error": described.on_error,
         "family": f"{{{family.start}, {family.stop}}}",
         "first_id": library.first_id,

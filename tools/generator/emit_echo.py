@@ -90,7 +90,9 @@ def echo_driver(library: Library) -> str:
         table = entry.function.parameters[position].name
         body = [f"(({e.function.table} *){table})->{e.name} = {e.name};" for e in exports if e.function.table]
         lines += braced(library.prototype(entry.function), [*body, "return 0;"])
-    return c_file([library.description.header, "echo.h"], lines)
+    if library.description.is_redirected:
+        lines.append("void *const import_to_replace = dlsym;")
+    return c_file(["<dlfcn.h>", library.description.header, "echo.h"], lines)
 
 
 def address_of(library: Library, export: Export) -> str:

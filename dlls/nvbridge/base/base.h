@@ -59,10 +59,11 @@ DWORD linux_process_id(DWORD windows_id);
 /* kernel_output.c */
 void write_kernel_output(void);
 
-/* write_watch.c */
-bool is_write_watched(void *address);
-/* Makes the write-watched pages that the range starts with writable. False if there are none. */
-bool lift_write_watch(void *address, size_t size);
+/* pages.c */
+/* Any exception goes to the program's handlers. False if the address is in no block that Wine has mapped. */
+bool touch_page(void *address, bool is_write);
+/* Makes the write-watched pages that the range starts with writable. */
+void lift_write_watch(void *address, size_t size);
 
 /* sweep.c */
 /* Calls drop(), under the lock, for each block that no longer exists. The test runs without the lock. */

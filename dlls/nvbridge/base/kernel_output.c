@@ -6,15 +6,12 @@
 
 #define STDOUT_INDEX 1
 
-/* What the program printed before should come first, as on Linux, where the two share a buffer. */
+/* What the program printed before should come first, as on Linux, where the two share a buffer. Both C
+ * libraries are imported: looking one up would wait for the loader lock, whose owner may be waiting for us.
+ */
 static void flush_program_output(void)
 {
-    HMODULE universal = GetModuleHandleW(L"ucrtbase.dll");
-    void *(*get_stream)(unsigned int) =
-        universal ? (void *)GetProcAddress(universal, "__acrt_iob_func") : NULL;
-    int (*flush)(void *) = universal ? (void *)GetProcAddress(universal, "fflush") : NULL;
-
-    if (get_stream && flush) flush(get_stream(STDOUT_INDEX));
+    ucrt_fflush(ucrt_stream(STDOUT_INDEX));
     fflush(stdout); /* msvcrt's */
 }
 

@@ -1,4 +1,4 @@
-/* What we import from Wine that mingw does not declare. The names are in ntdll.def and kernel32.def. */
+/* What we import from Wine that mingw does not declare. The names are in the .def files. */
 
 #pragma once
 
@@ -44,12 +44,16 @@ DECLSPEC_IMPORT NTSTATUS NtQueryVirtualMemory(HANDLE process, const void *addres
                                               SIZE_T size, SIZE_T *used);
 DECLSPEC_IMPORT NTSTATUS NtQuerySemaphore(HANDLE semaphore, int info_class, void *info, ULONG size,
                                           ULONG *used);
+DECLSPEC_IMPORT NTSTATUS NtAreMappedFilesTheSame(void *one, void *other);
 DECLSPEC_IMPORT NTSTATUS NtGetWriteWatch(HANDLE process, ULONG flags, void *address, SIZE_T size,
                                          void **written, ULONG_PTR *count, ULONG *granularity);
 DECLSPEC_IMPORT NTSTATUS LdrRegisterDllNotification(ULONG flags, dll_listener listener, void *context,
                                                     void **cookie);
 DECLSPEC_IMPORT BOOLEAN RtlDllShutdownInProgress(void);
 DECLSPEC_IMPORT const char *wine_get_version(void);
+
+DECLSPEC_IMPORT void *ucrt_stream(unsigned int index);
+DECLSPEC_IMPORT int ucrt_fflush(void *stream);
 
 /* Both return a block of the process heap. */
 DECLSPEC_IMPORT char *wine_get_unix_file_name(const WCHAR *path);

@@ -90,7 +90,7 @@ struct library
     bool watched;
 
     const char *name, *soname;
-    bool is_installed, is_redirected;
+    bool is_installed, is_redirected, prints;
     struct id_range family; /* all calls that may wait for the same locks as its own */
     uint32_t first_id, function_count, number_count;
     /* That for all private tables, then the others sorted by name. */

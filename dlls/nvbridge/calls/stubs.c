@@ -115,8 +115,8 @@ void run_callback(struct callback *callback)
 
     /* Kernels that came before a stream callback have printed by the time that it runs. */
     write_kernel_output();
-    if (!stub && args[0] == LIFT_WRITE_WATCH)
-        callback->result = lift_write_watch((void *)args[1], 1);
+    if (!stub && args[0] == TOUCH_PAGE)
+        callback->result = touch_page((void *)args[1], args[2]);
     else if (!stub)
         callback->result = library_of((void *)args[1])->serve_linux((void *)args[1]);
     else if (stub->adapter)

@@ -111,13 +111,29 @@ static api_status pin(struct call *call, void *const *address, uint64_t bytes)
     return result;
 }
 
+/* Older wineservers keep each shared section in a file. */
+static void explain_disk_mapping(const struct call *call, uintptr_t address, uint64_t bytes)
+{
+    struct find_disk_mapping_params params = {.start = address, .end = address + bytes};
+
+    if (unix_call(unix_find_disk_mapping, &params) || !*params.folder) return;
+    ERR("%s failed: the memory is a view of a file in %s, and Linux pins such pages only on tmpfs. Put that "
+        "folder on tmpfs; for a section with no file of its own it is the wineserver's",
+        function_of(call)->name, debugstr(params.folder));
+}
+
 api_status forward_pinning(struct call *call)
 {
     uint64_t bytes = get_argument(call, ARG_SIZE);
     void **given = argument_place(call, ARG_TO_PIN);
+    api_status result;
 
-    if (given) lift_write_watch(*given, bytes);
-    return pin(call, given ? given : (void *)get_argument(call, ARG_NEW_PINNED), bytes);
+    if (!given) return pin(call, (void *)get_argument(call, ARG_NEW_PINNED), bytes);
+    lift_write_watch(*given, bytes);
+    result = pin(call, given, bytes);
+    if (result && result != library_of(call)->errors.no_memory)
+        explain_disk_mapping(call, (uintptr_t)*given, bytes);
+    return result;
 }
 
 api_status forward_unpinning(struct call *call)

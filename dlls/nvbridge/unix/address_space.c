@@ -1,8 +1,11 @@
 /* What is at an address. Wine knows only the memory that it mapped itself. */
 
+#include <limits.h>
 #include <link.h>
+#include <linux/magic.h>
 #include <stdio.h>
-#include <stdlib.h>
+#include <string.h>
+#include <sys/vfs.h>
 
 #include "unix_private.h"
 
@@ -26,25 +29,59 @@ NTSTATUS service_find_code(void *args)
     return STATUS_SUCCESS;
 }
 
+struct mapping
+{
+    uint64_t start, end;
+    char permissions[5], path[PATH_MAX];
+};
+
+/* They come in rising order. */
+static bool read_mapping(FILE *maps, struct mapping *mapping)
+{
+    char line[PATH_MAX + 128];
+
+    *mapping->path = 0;
+    /* NOLINTNEXTLINE(cert-err34-c): the kernel wrote the numbers */
+    return maps && fgets(line, sizeof(line), maps) &&
+           sscanf(line, "%lx-%lx %4s %*s %*s %*s %4095[^\n]", &mapping->start, &mapping->end,
+                  mapping->permissions, mapping->path) >= 3;
+}
+
 NTSTATUS service_measure_mapping(void *args)
 {
     struct measure_mapping_params *params = args;
     FILE *maps = fopen("/proc/self/maps", "re");
     uint64_t reached = params->address;
-    size_t capacity = 0;
-    char *line = NULL, *rest;
 
-    /* Each line starts with START-END PERMISSIONS, in rising order. */
-    while (maps && getline(&line, &capacity, maps) > 0)
+    for (struct mapping mapping; read_mapping(maps, &mapping);)
     {
-        uint64_t start = strtoull(line, &rest, 16), end = strtoull(rest + 1, &rest, 16);
-
-        if (end <= reached) continue;
-        if (start > reached || rest[1] != 'r') break;
-        reached = end;
+        if (mapping.end <= reached) continue;
+        if (mapping.start > reached || mapping.permissions[0] != 'r') break;
+        reached = mapping.end;
     }
-    free(line);
     if (maps) fclose(maps);
     params->readable = reached - params->address;
+    return STATUS_SUCCESS;
+}
+
+NTSTATUS service_find_disk_mapping(void *args)
+{
+    struct find_disk_mapping_params *params = args;
+    FILE *maps = fopen("/proc/self/maps", "re");
+    struct statfs file_system;
+
+    for (struct mapping mapping; !*params->folder && read_mapping(maps, &mapping);)
+    {
+        char *name = strrchr(mapping.path, '/');
+
+        /* The kernel lists a memfd as a file in the root. */
+        if (mapping.end <= params->start || mapping.start >= params->end || mapping.permissions[3] != 's' ||
+            !name || name == mapping.path)
+            continue;
+        *name = 0;
+        if (!statfs(mapping.path, &file_system) && file_system.f_type != TMPFS_MAGIC)
+            snprintf(params->folder, sizeof(params->folder), "%.255s", mapping.path);
+    }
+    if (maps) fclose(maps);
     return STATUS_SUCCESS;
 }

@@ -24,20 +24,24 @@ uint64_t deliver_callback(uint64_t a0, uint64_t a1, uint64_t a2, uint64_t a3, ui
     return run_on_caller(&callback) || queue_post(&callback_queue, &callback) ? callback.result : 0;
 }
 
-NTSTATUS call_from_linux(struct call *call)
+/* False if no thread can run Windows code. */
+static bool make_request(struct callback *request)
 {
-    struct callback callback = {NULL, {{SERVE_CALL_FROM_LINUX, (uintptr_t)call}}};
-
-    if (run_on_caller(&callback) || (shared->has_workers && queue_post(&callback_queue, &callback)))
-        return (NTSTATUS)callback.result;
-    return thunk_of(call)(call);
+    return run_on_caller(request) || (shared->has_workers && queue_post(&callback_queue, request));
 }
 
-bool have_write_watch_lifted(void *address)
+NTSTATUS call_from_linux(struct call *call)
 {
-    struct callback callback = {NULL, {{LIFT_WRITE_WATCH, (uintptr_t)address}}};
+    struct callback request = {NULL, {{SERVE_CALL_FROM_LINUX, (uintptr_t)call}}};
 
-    return shared->has_workers && queue_post(&callback_queue, &callback) && callback.result;
+    return make_request(&request) ? (NTSTATUS)request.result : thunk_of(call)(call);
+}
+
+bool have_page_touched(void *address, bool is_write)
+{
+    struct callback request = {NULL, {{TOUCH_PAGE, (uintptr_t)address, is_write}}};
+
+    return make_request(&request) && request.result;
 }
 
 NTSTATUS service_serve_callbacks(void *args)

@@ -9,24 +9,22 @@
 
 #include "unix_private.h"
 
+/* As much as a Linux thread has by default. */
+#define STACK_SIZE (8 << 20)
 #define STACK_GUARD_SIZE (64 << 10)
 
 /* Reused and never freed, since that of a killed thread is the evidence that it died in the driver. */
 struct caller
 {
-    _Alignas(
-        64) void *volatile entry_frame;    /* set while the driver runs on this thread; see stack_switch.c */
+    /* On Wine's unix stack. Set while the driver runs on this thread; see stack_switch.c. */
+    _Alignas(64) void *volatile entry_frame;
     struct suspension *volatile suspended; /* the innermost call that waits for its callback */
-    char *stack_limit;                     /* the guard is below it */
+    char *stack_limit; /* the lowest address of the driver's stack; the guard is below it */
     volatile uint32_t call_id;
     struct caller *next;
     _Atomic pid_t thread; /* 0 when unused */
-    struct
-    {
-        atomic_bool has_timer;
-        int timer;
-        volatile unsigned int ticks_outside, ticks_inside, ticks_at_lock, first_id, end_id;
-    } watchdog;
+    atomic_bool has_timer;
+    int timer; /* the watchdog's */
 };
 
 struct thread_state
@@ -39,17 +37,14 @@ struct thread_state
 /* Only this model is safe in a signal handler. */
 extern HIDDEN __thread __attribute__((tls_model("initial-exec"))) struct thread_state this_thread;
 extern struct caller *_Atomic callers;
+extern struct queue callback_queue;
 
 static inline unixlib_entry_t thunk_of(const struct call *call)
 {
     return __wine_unix_call_funcs[UNIX_CODE(call->id)];
 }
 
-/* callers.c */
-void stop_watching(struct caller *caller);
-
 /* calls.c */
-extern struct queue callback_queue;
 /* Runs the callback on this thread's Windows side, if the thread is in a call. */
 bool run_on_calling_thread(struct callback *callback);
 
@@ -62,6 +57,11 @@ HIDDEN NTSTATUS return_to_place(void *place);
 /* Changes a signal's context so that enter_driver() returns the status. */
 void abandon_call(ucontext_t *context, NTSTATUS status);
 
+/* page_faults.c */
+/* Changes the context of a page fault in a call, so that Windows code gets to make the page usable. */
+void retry_after_touch(ucontext_t *context, void *address, bool is_write);
+
 /* watchdog.c */
-/* From now on, a call with an id in that range is abandoned if it seems to wait for a thread that is lost. */
-void watch_caller(struct caller *caller, uint32_t first_id, uint32_t end_id);
+/* Gives this thread's call a time limit, if another thread was killed inside the driver. */
+void limit_call_at_exit(void);
+void stop_watching(struct caller *caller);

@@ -2,13 +2,10 @@
  *
  * Unix code may run only inside Wine's dispatcher, and Wine has no portable way to call Windows code from
  * there. So a call that has a callback returns from the dispatcher unfinished, and is resumed afterwards.
- * Its frames stay intact because it runs far down Wine's unix stack, below those of the calls in between. */
+ * Its frames stay intact because it has a stack of its own, which other unix calls never use. */
 
 #include "callers.h"
 #include "queue.h"
-
-/* What Wine's own system calls may use during a callback. */
-#define ROOM_FOR_WINE (256 << 10)
 
 struct suspension
 {
@@ -17,8 +14,6 @@ struct suspension
     void *place;
     struct suspension *outer;
 };
-
-struct queue callback_queue;
 
 /* Runs on the driver's thread, where Wine cannot recover from a fault. */
 static int32_t call_for_worker(void *call)
@@ -43,21 +38,12 @@ static NTSTATUS call_on_poster(void *call)
     return status;
 }
 
-static inline char *stack_pointer(void)
-{
-    char *pointer;
-
-    __asm__ volatile("movq %%rsp, %0" : "=r"(pointer));
-    return pointer;
-}
-
 static inline __attribute__((always_inline)) NTSTATUS enter(void *args, unixlib_entry_t function,
                                                             struct caller *caller)
 {
-    char *stack = stack_pointer() - ROOM_FOR_WINE;
+    char *stack = caller->stack_limit + STACK_SIZE;
 
     if (__builtin_expect(!!caller->suspended, 0)) stack = caller->suspended->place;
-    if (__builtin_expect(stack < caller->stack_limit, 0)) return STATUS_STACK_OVERFLOW;
     return enter_driver(args, function, caller, stack);
 }
 

@@ -28,20 +28,21 @@ NTSTATUS service_open_driver(void *args)
     struct open_driver_params *params = args;
     void *library =
         params->is_installed ? open_installed(params->soname) : dlopen(params->soname, OPEN_FLAGS);
-    static bool has_opened_one;
 
     if (!library)
     {
         snprintf(params->error, sizeof(params->error), "%s", dlerror());
         return STATUS_DLL_NOT_FOUND;
     }
+    if (params->is_redirected && !redirect_library(library))
+    {
+        snprintf(params->error, sizeof(params->error),
+                 "its import of dlsym() cannot be replaced, so its calls would not be converted");
+        return STATUS_DLL_NOT_FOUND;
+    }
     for (size_t id = params->ids.first; id < params->ids.end; id++)
         if (driver_function_names[id]) driver_functions[id] = dlsym(library, driver_function_names[id]);
-    if (params->is_redirected) redirect_library(library);
-    if (has_opened_one) return STATUS_SUCCESS;
-    has_opened_one = true;
-    catch_faults();
-    capture_output();
+    if (params->prints) capture_output(library);
     return STATUS_SUCCESS;
 }
 

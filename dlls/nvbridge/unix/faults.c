@@ -1,5 +1,5 @@
-/* Fatal signals in the driver. Inside a unix call Wine recovers from memory faults only, and on a Linux
- * thread from nothing. So these handlers come before Wine's, and pass on all that is not the driver's. */
+/* Signals that interrupt the driver. Wine knows neither the driver's threads nor the stack that its calls run
+ * on. So these handlers come before Wine's, and pass on all that is not the driver's. */
 
 #include <dlfcn.h>
 #include <signal.h>
@@ -12,10 +12,13 @@
 #ifndef TRAP_HWBKPT
 #define TRAP_HWBKPT 4 /* glibc 2.28 lacks it */
 #endif
+#define TRAP_PAGE_FAULT 14
 #define PAGE_FAULT_IS_WRITE 2
+#define PAGE_FAULT_IS_FETCH 16
 #define TERMINATION_SECONDS 30
 
-static const int caught_signals[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGINT, SIGSEGV, SIGTRAP};
+/* All those whose handlers in Wine return. It suspends a thread with SIGUSR1. */
+static const int caught_signals[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGINT, SIGSEGV, SIGTRAP, SIGUSR1};
 static struct sigaction wine_actions[SIGSYS];
 static void (*nt_terminate_process)(intptr_t process, intptr_t status, intptr_t same_status,
                                     intptr_t same_process);
@@ -39,10 +42,28 @@ static bool is_memory_fault(const siginfo_t *info)
     return info->si_signo == SIGSEGV || info->si_signo == SIGBUS;
 }
 
+static bool is_fault_on_data(const siginfo_t *info, const ucontext_t *context)
+{
+    const greg_t *registers = context->uc_mcontext.gregs;
+
+    return info->si_signo == SIGSEGV && info->si_code > 0 && registers[REG_TRAPNO] == TRAP_PAGE_FAULT &&
+           !(registers[REG_ERR] & PAGE_FAULT_IS_FETCH);
+}
+
+static bool is_write(const ucontext_t *context)
+{
+    return context->uc_mcontext.gregs[REG_ERR] & PAGE_FAULT_IS_WRITE;
+}
+
+static bool is_request(const siginfo_t *info)
+{
+    return info->si_signo == SIGINT || info->si_signo == SIGUSR1;
+}
+
 /* A debugger's steps and breakpoints, and signals that other processes send. */
 static bool comes_from_outside(const siginfo_t *info)
 {
-    if (info->si_signo == SIGINT) return true;
+    if (is_request(info)) return true;
     if (info->si_code <= 0) return info->si_pid != getpid();
     return info->si_signo == SIGTRAP && (info->si_code == TRAP_TRACE || info->si_code == TRAP_HWBKPT);
 }
@@ -85,36 +106,48 @@ static void end_process(const siginfo_t *info)
 static void handle_on_linux_thread(const siginfo_t *info, const ucontext_t *context)
 {
     /* Ctrl-C goes to any thread, and Wine's handler works only on its own. */
-    if (info->si_signo == SIGINT)
+    if (is_request(info))
     {
-        syscall(SYS_tgkill, getpid(), getpid(), SIGINT);
+        syscall(SYS_tgkill, getpid(), getpid(), info->si_signo);
         return;
     }
-    if (info->si_signo == SIGSEGV && info->si_code == SEGV_ACCERR &&
-        (context->uc_mcontext.gregs[REG_ERR] & PAGE_FAULT_IS_WRITE) && have_write_watch_lifted(info->si_addr))
-        return;
+    if (is_fault_on_data(info, context) && have_page_touched(info->si_addr, is_write(context))) return;
     shared->fault_address = (uintptr_t)info->si_addr;
     if (this_thread.escape) siglongjmp(*this_thread.escape, exception_code(info));
     end_process(info);
 }
 
-/* False if the signal is left to Wine, which also lifts write watches. */
-static bool handle_in_call(const siginfo_t *info, ucontext_t *context)
+static void handle_in_call(const siginfo_t *info, ucontext_t *context)
 {
     uintptr_t stack = context->uc_mcontext.gregs[REG_RSP], limit = (uintptr_t)this_thread.caller->stack_limit;
 
-    if (comes_from_outside(info) || stack - (uintptr_t)context->uc_stack.ss_sp < context->uc_stack.ss_size)
-        return false;
-    if (!is_memory_fault(info))
-        abandon_call(context, exception_code(info));
-    else if (stack < limit || limit - (uintptr_t)info->si_addr <= STACK_GUARD_SIZE)
+    shared->fault_address = (uintptr_t)info->si_addr;
+    if (is_memory_fault(info) && (stack < limit || limit - (uintptr_t)info->si_addr <= STACK_GUARD_SIZE))
         abandon_call(context, STATUS_STACK_OVERFLOW);
+    else if (is_fault_on_data(info, context))
+        retry_after_touch(context, info->si_addr, is_write(context));
     else
-    {
-        shared->fault_address = (uintptr_t)info->si_addr;
-        return false;
-    }
-    return true;
+        abandon_call(context, exception_code(info));
+}
+
+/* Wine tells by the stack pointer that a thread is in a unix call, so it is shown the one on its own stack.
+ */
+static void pass_to_wine_in_call(siginfo_t *info, ucontext_t *context)
+{
+    greg_t *stack = &context->uc_mcontext.gregs[REG_RSP];
+    greg_t drivers = *stack, wines = (greg_t)this_thread.caller->entry_frame;
+
+    *stack = wines;
+    wine_actions[info->si_signo].sa_sigaction(info->si_signo, info, context);
+    if (*stack == wines) *stack = drivers;
+}
+
+static bool interrupts_a_call(const ucontext_t *context)
+{
+    uintptr_t stack = context->uc_mcontext.gregs[REG_RSP];
+
+    return this_thread.caller && this_thread.caller->entry_frame &&
+           stack - (uintptr_t)context->uc_stack.ss_sp >= context->uc_stack.ss_size;
 }
 
 static void handle_signal(int number, siginfo_t *info, void *untyped_context)
@@ -124,8 +157,12 @@ static void handle_signal(int number, siginfo_t *info, void *untyped_context)
     /* Each thread that Wine made has a signal stack. */
     if (!context->uc_stack.ss_size)
         handle_on_linux_thread(info, context);
-    else if (!this_thread.caller || !this_thread.caller->entry_frame || !handle_in_call(info, context))
+    else if (!interrupts_a_call(context))
         wine_actions[number].sa_sigaction(number, info, context);
+    else if (comes_from_outside(info))
+        pass_to_wine_in_call(info, context);
+    else
+        handle_in_call(info, context);
 }
 
 void catch_faults(void)

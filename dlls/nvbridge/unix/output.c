@@ -1,5 +1,6 @@
 /* A kernel's printf. The driver writes it to the C library's stdout, on any thread, and descriptor 1 need not
- * be the program's standard output. So that stream is replaced by one that keeps the text for the PE side. */
+ * be the program's standard output. So the driver alone gets another stream, which keeps the text for the PE
+ * side. */
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -15,7 +16,7 @@ struct piece
     char text[];
 };
 
-static FILE *unix_stdout;
+static FILE *drivers_stdout;
 /* No lock, which a killed thread could keep. */
 static struct piece *_Atomic newest_first;
 
@@ -32,18 +33,15 @@ static ssize_t keep_text(UNUSED void *cookie, const char *text, size_t size)
 }
 
 /* The driver flushes the stream after each batch. */
-void capture_output(void)
+void capture_output(void *library)
 {
-    FILE *stream = fopencookie(NULL, "w", (cookie_io_functions_t){.write = keep_text});
-
-    if (!stream) return;
-    unix_stdout = stdout;
-    stdout = stream;
+    if (!drivers_stdout) drivers_stdout = fopencookie(NULL, "w", (cookie_io_functions_t){.write = keep_text});
+    if (drivers_stdout) replace_import(library, "stdout", &drivers_stdout);
 }
 
 void release_output(void)
 {
-    if (unix_stdout) stdout = unix_stdout;
+    drivers_stdout = stdout;
 }
 
 static struct piece *reversed(struct piece *list)

@@ -16,17 +16,10 @@
 
 static volatile sig_atomic_t exit_status;
 
-static bool a_thread_died_in_the_driver(void)
-{
-    for (const struct caller *caller = callers; caller; caller = caller->next)
-        if (caller != this_thread.caller && (caller->entry_frame || caller->suspended)) return true;
-    return false;
-}
-
 NTSTATUS service_prepare_exit_call(UNUSED void *args)
 {
     queue_close(&callback_queue);
-    if (this_thread.caller && a_thread_died_in_the_driver()) watch_caller(this_thread.caller, 0, call_count);
+    limit_call_at_exit();
     return STATUS_SUCCESS;
 }
 

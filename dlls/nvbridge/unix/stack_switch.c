@@ -1,4 +1,4 @@
-/* Moves between the top of Wine's unix stack and the driver's part of it; see calls.c. */
+/* Moves between Wine's unix stack and the driver's; see calls.c. */
 
 #include <stddef.h>
 

@@ -21,7 +21,7 @@ extern const char *const driver_function_names[];
 extern HIDDEN void *driver_functions[];
 extern void *const linux_entries[];
 
-/* callers.c */
+/* state.c */
 extern struct shared_state *shared;
 
 /* private_slots.c */
@@ -32,18 +32,22 @@ uint64_t deliver_callback(uint64_t a0, uint64_t a1, uint64_t a2, uint64_t a3, ui
                           const struct stub *stub);
 /* Has Windows code serve the call if any can run, and else makes it directly. */
 NTSTATUS call_from_linux(struct call *call);
-/* By a worker. False if there is none, or if the page is not write-watched. */
-bool have_write_watch_lifted(void *address);
+/* By Windows code. False if none can run, or if the address is not in the program's memory. */
+bool have_page_touched(void *address, bool is_write);
+
+/* imports.c */
+/* False if the library does not import that name, or its table cannot be written. */
+bool replace_import(void *library, const char *name, void *address);
 
 /* redirect.c */
 /* From now on, the library gets our entry in place of each function that has one. */
-void redirect_library(void *library);
+bool redirect_library(void *library);
 
 /* faults.c */
 void catch_faults(void);
 
 /* output.c */
-void capture_output(void);
+void capture_output(void *library);
 void release_output(void);
 
 /* pinned/budget.c */

@@ -1,79 +1,62 @@
-/* Ends calls that wait for a thread which faulted or was killed inside the driver, and so holds its locks
- * for ever. While no thread is lost, nothing is watched, and a call may take any time. */
+/* A thread that faulted or was killed inside the driver may hold its locks for ever. So once a thread is
+ * lost, a call that takes more than ten seconds is abandoned. Until then, a call may take any time. */
 
-#include <linux/futex.h>
 #include <signal.h>
-#include <string.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "callers.h"
 
-#define TICKS_PER_SECOND 4
-#define PATIENCE_AT_A_LOCK (3 * TICKS_PER_SECOND)
-/* Polling for a slow kernel looks the same as polling for a lost thread. */
-#define PATIENCE (30 * TICKS_PER_SECOND)
-/* Long enough for a thread that was about to enter the driver. */
-#define PATIENCE_OUTSIDE (3 * TICKS_PER_SECOND)
+#define LIMIT_SECONDS 10
 
-/* The kernel leaves a wait that it will restart pointing at its instruction. The driver waits for the GPU
- * in the same way, but on a word of the waiting thread's own stack. */
-static bool waits_for_a_lock(const ucontext_t *context, const struct caller *caller)
+/* The calls that may need a lost thread's locks. */
+static volatile struct id_range limited = {UINT32_MAX, 0};
+
+static void time_is_up(UNUSED int number, UNUSED siginfo_t *info, void *context)
 {
-    const greg_t *registers = context->uc_mcontext.gregs;
-    int operation = (int)registers[REG_RSI] & FUTEX_CMD_MASK;
-    const char *word = (const char *)registers[REG_RDI];
+    const struct caller *caller = this_thread.caller;
 
-    return registers[REG_RAX] == SYS_futex && (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET) &&
-           !registers[REG_R10] && (word < caller->stack_limit || word > (char *)caller->entry_frame) &&
-           !memcmp((const void *)registers[REG_RIP], "\x0f\x05", 2);
-}
-
-static void tick(UNUSED int number, UNUSED siginfo_t *info, void *context)
-{
-    struct caller *caller = this_thread.caller;
-
-    if (!caller) return;
-    if (!caller->entry_frame || caller->call_id < caller->watchdog.first_id ||
-        caller->call_id >= caller->watchdog.end_id)
-    {
-        if (++caller->watchdog.ticks_outside >= PATIENCE_OUTSIDE) stop_watching(caller);
-        return;
-    }
-    caller->watchdog.ticks_at_lock =
-        waits_for_a_lock(context, caller) ? caller->watchdog.ticks_at_lock + 1 : 0;
-    if (caller->watchdog.ticks_at_lock >= PATIENCE_AT_A_LOCK || ++caller->watchdog.ticks_inside >= PATIENCE)
+    if (caller && caller->entry_frame && caller->call_id >= limited.first && caller->call_id < limited.end)
         abandon_call(context, STATUS_CALL_STUCK);
 }
 
 /* Plain system calls, since the lost thread may hold a lock of the C library too. */
-void watch_caller(struct caller *caller, uint32_t first_id, uint32_t end_id)
+static void start_timer(struct caller *caller, struct id_range calls)
 {
-    struct sigaction action = {.sa_sigaction = tick, .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
+    struct sigaction action = {.sa_sigaction = time_is_up, .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGALRM};
-    struct timespec period = {.tv_nsec = 1000000000 / TICKS_PER_SECOND};
 
-    caller->watchdog.ticks_outside = caller->watchdog.ticks_inside = caller->watchdog.ticks_at_lock = 0;
-    if (!caller->watchdog.has_timer || first_id < caller->watchdog.first_id)
-        caller->watchdog.first_id = first_id;
-    if (!caller->watchdog.has_timer || end_id > caller->watchdog.end_id) caller->watchdog.end_id = end_id;
-    if (caller->watchdog.has_timer || !(event._sigev_un._tid = caller->thread)) return;
+    if (!(event._sigev_un._tid = caller->thread)) return;
+    limited.first = MIN(limited.first, calls.first);
+    limited.end = MAX(limited.end, calls.end);
     sigfillset(&action.sa_mask);
     sigaction(SIGALRM, &action, NULL);
-    if (syscall(SYS_timer_create, CLOCK_MONOTONIC, &event, &caller->watchdog.timer)) return;
-    caller->watchdog.has_timer = true;
-    syscall(SYS_timer_settime, caller->watchdog.timer, 0, &(struct itimerspec){period, period}, NULL);
+    if (!caller->has_timer && syscall(SYS_timer_create, CLOCK_MONOTONIC, &event, &caller->timer)) return;
+    caller->has_timer = true;
+    syscall(SYS_timer_settime, caller->timer, 0, &(struct itimerspec){.it_value.tv_sec = LIMIT_SECONDS},
+            NULL);
+}
+
+void stop_watching(struct caller *caller)
+{
+    if (atomic_exchange(&caller->has_timer, false)) syscall(SYS_timer_delete, caller->timer);
+}
+
+void limit_call_at_exit(void)
+{
+    for (const struct caller *other = callers; other && this_thread.caller; other = other->next)
+        if (other != this_thread.caller && (other->entry_frame || other->suspended))
+            start_timer(this_thread.caller, (struct id_range){0, call_count});
 }
 
 /* After this thread's call has faulted. The PE side lets no new call into those libraries. */
 NTSTATUS service_give_up_driver(void *args)
 {
-    const struct id_range *lost = args;
-
-    /* Wine's own recovery skips the end of enter_driver(). */
+    /* Wine's own recovery, from a signal that another process sent, skips the end of enter_driver(). */
     if (this_thread.caller) this_thread.caller->entry_frame = NULL;
     for (struct caller *caller = callers; caller; caller = caller->next)
-        if (caller != this_thread.caller) watch_caller(caller, lost->first, lost->end);
+        if (caller != this_thread.caller) start_timer(caller, *(const struct id_range *)args);
     return STATUS_SUCCESS;
 }

@@ -73,6 +73,15 @@ static void *adjust_slot(struct private_slot *slot)
     return read_context_storage;
 }
 
+static void report_unknown_table(const CUuuid *uuid)
+{
+    struct line text = {0};
+
+    for (size_t i = 0; i < sizeof(uuid->bytes); i++)
+        line_add(&text, i == 4 || i == 6 || i == 8 || i == 10 ? "-%02x" : "%02x", (uint8_t)uuid->bytes[i]);
+    FIXME("the Linux driver has no private table %s", text.text);
+}
+
 CUresult get_export_table(const void **table, const CUuuid *uuid)
 {
     const void *found = NULL;
@@ -84,6 +93,8 @@ CUresult get_export_table(const void **table, const CUuuid *uuid)
         found = &hybrid_runtime_table;
     else if (!(result = driver_cuGetExportTable(&found, uuid)))
         result = copy_private_table(&this_library, &found, uuid, adjust_slot);
+    else if (is_open(&this_library))
+        report_unknown_table(uuid);
     *table = result ? NULL : found;
     return result;
 }

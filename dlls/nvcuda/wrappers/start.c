@@ -19,7 +19,7 @@ void sync_cuda_variables(void)
 CUresult wrap_cuInit(struct cuInit_params *params)
 {
     static CRITICAL_SECTION lock = STATIC_CRITICAL_SECTION;
-    static volatile bool initialized;
+    static volatile bool initialized, is_reported;
     CUresult result;
 
     if (initialized || !is_open(&this_library)) return forward(&params->call);
@@ -27,6 +27,14 @@ CUresult wrap_cuInit(struct cuInit_params *params)
     EnterCriticalSection(&lock);
     if (!initialized) sync_cuda_variables();
     if (!(result = forward(&params->call))) initialized = true;
+    /* A fault has had its line, and bad flags say nothing of the GPU. */
+    if (result && !params->Flags && is_open(&this_library) && !is_reported)
+    {
+        is_reported = true;
+        ERR_ALWAYS("there is no GPU, since the Linux driver's cuInit gave %s; nvcuda-setup doctor looks for "
+                   "the cause",
+                   result_name(&this_library, result));
+    }
     LeaveCriticalSection(&lock);
     return result;
 }
