@@ -1,4 +1,4 @@
-"""`make install` under a strict umask."""
+"""`make install` under a strict umask, and `make uninstall`."""
 
 import os
 import re
@@ -7,12 +7,32 @@ import subprocess
 import pytest
 
 
+def make(build, *words):
+    command = ["make", "-s", "-C", build, "-o", "all", *words]
+    subprocess.run(command, umask=0o077, check=True, env={**os.environ, "MAKEFLAGS": ""})
+
+
 @pytest.fixture(scope="module")
 def destination(build, tmp_path_factory):
     folder = tmp_path_factory.mktemp("installed")
-    command = ["make", "-s", "-C", build, "-o", "all", "install", f"DESTDIR={folder}/root"]
-    subprocess.run(command, umask=0o077, check=True, env={**os.environ, "MAKEFLAGS": ""})
+    make(build, "install", f"DESTDIR={folder}/root")
     return folder / "root"
+
+
+def test_uninstall_removes_what_install_wrote_and_nothing_else(build, tmp_path):
+    root = tmp_path / "a root"
+    others = [
+        root / name
+        for name in ("doc/other/README.md", "doc/docs/mine.md", "lib/wine-nvcuda/mine", "bin/other")
+    ]
+    for path in others:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+    before = set(root.rglob("*"))
+    for target in ("install", "install", "uninstall"):
+        make(build, target, f"DESTDIR={root}", "docdir=/doc", "libdir=/lib", "bindir=/bin")
+        assert (root / "doc/README.md").exists() == (target == "install")
+    assert set(root.rglob("*")) == before
 
 
 def test_everybody_may_use_what_make_installs(destination):
