@@ -8,7 +8,7 @@ from pathlib import Path
 from ..base.errors import SetupError
 from ..launchers import bottles, discovery, heroic, lutris, steam
 from ..proton import choice, tool
-from ..proton.rehearsal import rehearse
+from ..proton.dry_run import dry_run
 from ..wine.build import find_program
 from ..wine.prefix import Prefix
 from ..wine.runner import Wine, safe_wine
@@ -81,4 +81,4 @@ def selected_wine(args: argparse.Namespace, time_limit: float) -> Wine:
         raise SetupError(
             f"{base} is gone; run `nvcuda-setup install --proton FOLDER` with the Proton to use now"
         )
-    return rehearse(prefix, proton, time_limit)
+    return dry_run(prefix, proton, time_limit)

@@ -1,4 +1,4 @@
-"""Asks a Proton's own script how it would start a program."""
+"""A dry run of a Proton's own script, which shows how it would start a program."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from ..wine.prefix import Prefix
 from ..wine.runner import Wine, check_server
 
 
-def rehearse(prefix: Prefix, proton: Path, time_limit: float) -> Wine:
+def dry_run(prefix: Prefix, proton: Path, time_limit: float) -> Wine:
     """It prepares the prefix as a launch does."""
     check_server(prefix, proton)
     environment = {
@@ -28,7 +28,7 @@ def rehearse(prefix: Prefix, proton: Path, time_limit: float) -> Wine:
         command: list[str | Path] = [
             sys.executable,
             "-B",
-            Path(__file__).with_name("rehearsal_script.py"),
+            Path(__file__).with_name("dry_run_script.py"),
             answer,
             proton / "proton",
         ]

@@ -1,4 +1,4 @@
-"""rehearsal_script.py FILE SCRIPT: lets a `proton` script prepare its prefix as for a launch, and writes
+"""dry_run_script.py FILE SCRIPT: lets a `proton` script prepare its prefix as for a launch, and writes
 to FILE the Wine and the environment that it would then start a program with."""
 
 from __future__ import annotations
