@@ -1,9 +1,11 @@
 """Trees laid out as Steam, Proton, Bottles, Heroic and Lutris write them. No launcher runs."""
 
 import json
+from pathlib import Path
 
 import pytest
 from launcher_files import lutris_game, steam_game, yaml_quoted
+from nvcuda_setup.commands import launcher_steps
 from nvcuda_setup.launchers import discovery
 from setup_support import SYSTEM32, assert_refused, make_prefix, make_wine, snapshot, write
 
@@ -169,6 +171,13 @@ def test_no_prefix_is_guessed_from_a_damaged_file(setup, home, damage):
     assert snapshot(home) == before
 
 
+def test_empty_files_of_lutris_and_bottles_are_named(setup, home):
+    lutris_game(home / ".local/share/lutris", home / ".config/lutris", "daz", "Daz", "")
+    assert_refused(setup("install", "--lutris", "daz"), "daz-1700000000.yml: it is empty")
+    write(home / ".local/share/bottles/bottles/Daz/placeholder.yml", "")
+    assert_refused(setup("install", "--bottle", "Daz"), "placeholder.yml: it has no Path")
+
+
 def test_a_bottle_whose_placeholder_is_damaged_is_refused(setup, home):
     bottle = make_prefix(home / ".local/share/bottles/bottles/Daz")
     write(bottle / "bottle.yml", "Name: Daz\n")
@@ -248,3 +257,71 @@ def test_list_shows_every_prefix_once_despite_a_damaged_launcher(setup, home, mo
         *("Wine", str(old), f"unusable: {old} is a 32-bit prefix; wine-nvcuda needs a 64-bit one"),
     ]
     assert "pga.db: file is not a database" in result.err
+
+
+@pytest.mark.parametrize("name", ["GamesConfig/daz.json", "config.json"])
+@pytest.mark.parametrize("damage", ["", " \n", "\0\0\0", "a link to an unplugged disk"])
+def test_an_empty_file_of_heroics_is_damaged(setup, home, name, damage):
+    make_prefix(home / "Games/Heroic/Prefixes/shared")
+    write(home / ".config/heroic/GamesConfig/daz.json", "{}")
+    path = write(home / ".config/heroic" / name, damage)
+    if "link" in damage:
+        path.unlink()
+        path.symlink_to("/unplugged/a.json")
+    before = snapshot(home)
+    assert_refused(setup("install", "--heroic", "daz"), name)
+    assert snapshot(home) == before
+
+
+def test_each_launcher_expands_what_it_does_and_no_more(home):
+    typed = {"A": "$HOME/a", "B": "~/b", "C": '"c d"', "D": "'d'", "E": 'e "f"', "F": 1}
+    write(
+        home / ".config/heroic/GamesConfig/a.json",
+        json.dumps(
+            {"a": {"enviromentOptions": [{"key": key, "value": text} for key, text in typed.items()]}}
+        ),
+    )
+    write(home / ".local/share/bottles/bottles/a/bottle.yml", json.dumps({"Environment_Variables": typed}))
+    system = {"env": typed, "prefix_command": "nice env 'G=${HOME}/g' H=~/h"}
+    settings = json.dumps({"game": {"prefix": "~/a"}, "system": system})
+    lutris_game(home / ".local/share/lutris", home / ".config/lutris", "a", "A", settings)
+
+    def variables(launcher):
+        return discovery.prefix_named("a", launcher).launch.environment
+
+    assert variables("Heroic") == typed | {"C": "c d", "F": "1"}
+    assert variables("Lutris") == typed | {"F": "1", "G": f"{home}/g", "H": "~/h"}
+    assert variables("Bottles") == {name: typed[name] for name in "ABCDE"}
+
+
+def test_the_files_that_games_share_are_read_once(home, monkeypatch):
+    write(home / ".config/heroic/config.json", "{}")
+    write(home / ".config/lutris/system.yml", "{}")
+    for name in "abc":
+        write(home / f".config/heroic/GamesConfig/{name}.json", "{}")
+        write(home / f".local/share/bottles/bottles/{name}/bottle.yml", "Name: a")
+        lutris_game(home / ".local/share/lutris", home / ".config/lutris", name, name, "game: {prefix: /a}")
+    reads, read = [], Path.read_bytes
+    monkeypatch.setattr(Path, "read_bytes", lambda path: reads.append(path) or read(path))
+    assert len(list(discovery.launchers_prefixes())) == 9
+    assert len(reads) == len(set(reads))
+
+
+@pytest.mark.parametrize(
+    ("wine", "has_own", "copies", "warnings"),
+    [
+        ("{version: system, dxvk_nvapi: false}", True, ["C:/windows/nvml.dll"], 0),
+        ("{version: system}", False, ["C:/windows/nvml.dll"], 0),
+        ("{version: system}", True, ["C:/windows/nvml.dll"], 1),
+        ("{version: system, dxvk_nvapi_version: v2}", True, ["C:/windows/nvml.dll"], 0),
+        ("{version: system, dxvk_nvapi_version: manual}", True, [], 0),
+        ("{version: ge-proton}", True, [], 0),
+    ],
+)
+def test_what_lutris_does_to_nvml(home, wine, has_own, copies, warnings):
+    data = home / ".local/share/lutris"
+    lutris_game(data, data, "daz", "Daz", f"game: {{prefix: ~/daz}}\nwine: {wine}")
+    write(data / "runtime/dxvk-nvapi/v1/x64" / ("nvml.dll" if has_own else "nvapi64.dll"), "")
+    prefix = discovery.prefix_named("daz", "Lutris")
+    assert list(launcher_steps.further_copies(prefix, {"nvcuda.dll": b"", "nvml.dll": b""})) == copies
+    assert ["DXVK NVAPI version" in line for line in launcher_steps.warnings(prefix)] == [True] * warnings

@@ -6,6 +6,7 @@ import argparse
 from pathlib import Path
 
 from ..base.errors import SetupError
+from ..base.terminal import complain
 from ..launchers import bottles, discovery, heroic, lutris, steam
 from ..proton import choice, tool
 from ..proton.dry_run import dry_run
@@ -57,6 +58,8 @@ def selected_prefix(args: argparse.Namespace) -> Prefix:
         else discovery.prefix_at(args.prefix or discovery.default_folder())
     )
     prefix.check()
+    for name in prefix.launch.unknown:
+        complain(f"only a launch would show what {prefix.launcher} sets {name} to; going on without that")
     return prefix
 
 

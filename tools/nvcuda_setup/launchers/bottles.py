@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from ..wine.build import program_in
 from ..wine.launch import Launch
 from ..wine.prefix import Prefix
 from .games import Game, prefix_in, proton_named, title_from
-from .settings import Unreadable, read_yaml, skipped, xdg_folder
+from .settings import Settings, Unreadable, once, read_yaml, skipped, xdg_folder
 
 LAUNCHER = "Bottles"
 FLATPAK_DATA = ".var/app/com.usebottles.bottles/data"
@@ -21,11 +21,11 @@ FLATPAK_DATA = ".var/app/com.usebottles.bottles/data"
 def games() -> Iterator[Game]:
     for base in _installations():
         for folder in (folder for shelf in _bottle_shelves(base) for folder in sorted(shelf.glob("*/"))):
-            title = title_from(partial(_bottle_title, folder))
-            yield Game(LAUNCHER, folder.name, title, partial(_bottle, base, folder))
+            read = once(partial(_read_bottle, folder))
+            yield Game(LAUNCHER, folder.name, _title(read, "Name"), partial(_bottle, base, read))
         for path in sorted(base.glob("umu/games/*/game.yml")):
-            title = title_from(partial(_umu_title, path))
-            yield Game(LAUNCHER, path.parent.name, title, partial(_umu_game, base, path))
+            read = once(partial(read_yaml, path))
+            yield Game(LAUNCHER, path.parent.name, _title(read, "name"), partial(_umu_game, base, read))
 
 
 def shelves() -> list[Path]:
@@ -47,36 +47,41 @@ def _bottle_shelves(base: Path) -> Iterator[Path]:
         skipped(error)
 
 
-def _place(folder: Path) -> Path:
+def _read_bottle(folder: Path) -> Settings:
     """A bottle made in a place of its own leaves a placeholder on the shelf."""
-    return Path(read_yaml(folder / "placeholder.yml").text("Path") or folder)
+    if os.path.lexists(placeholder := folder / "placeholder.yml"):
+        if not (place := read_yaml(placeholder).text("Path")):
+            raise Unreadable(placeholder, "it has no Path")
+        folder = Path(place)
+    return read_yaml(folder / "bottle.yml")
 
 
-def _bottle_title(folder: Path) -> str:
-    return read_yaml(_place(folder) / "bottle.yml").text("Name")
+def _title(read: Callable[[], Settings], key: str) -> str:
+    return title_from(lambda: read().text(key))
 
 
-def _bottle(base: Path, folder: Path) -> Prefix | None:
+def _bottle(base: Path, read: Callable[[], Settings]) -> Prefix | None:
     """It runs a Proton's Wine without that Proton's script."""
-    settings = read_yaml(_place(folder) / "bottle.yml")
+    settings = read()
     if not settings.values:
         return None
-    environment = overrides.added_to(settings.texts("Environment_Variables"), settings.texts("DLL_Overrides"))
+    # Bottles expands nothing, and leaves out a value that YAML reads as a number.
+    listed = settings.section("Environment_Variables")
+    variables = {
+        str(name): listed.text(name) for name, value in listed.values.items() if isinstance(value, str)
+    }
+    environment = overrides.added_to(variables, settings.texts("DLL_Overrides"))
     inherited = list(map(str, settings.items("Inherited_Environment_Variables")))
     wine = program_in(base / "runners" / settings.text("Runner"))
     is_limited = settings.values.get("Limit_System_Environment")
     return prefix_in(
-        _place(folder),
+        settings.path.parent,
         Launch(wine, False, environment=environment, inherited=inherited if is_limited else None),
     )
 
 
-def _umu_title(path: Path) -> str:
-    return read_yaml(path).text("name")
-
-
-def _umu_game(base: Path, path: Path) -> Prefix | None:
-    settings = read_yaml(path)
+def _umu_game(base: Path, read: Callable[[], Settings]) -> Prefix | None:
+    settings = read()
     folder, name = settings.text("prefix", "path"), settings.text("proton")
     proton = base / "runners" / name if name and (base / "runners" / name).is_dir() else proton_named(name)
     launch = Launch(None, True, proton, base / "runners", settings.texts("environment"))

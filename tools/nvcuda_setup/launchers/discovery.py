@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import os
+import unicodedata
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from ..base.errors import SetupError
+from ..wine.build import program_in
 from ..wine.launch import Launch
 from ..wine.prefix import Prefix
 from . import bottles, heroic, lutris, steam
@@ -21,7 +24,7 @@ def default_folder() -> str:
 
 
 def all_prefixes() -> list[Prefix]:
-    found = _distinct([*_launchers_prefixes(), *map(_unclaimed, _plain_folders())])
+    found = _distinct([*launchers_prefixes(), *map(_unclaimed, _plain_folders())])
     return [prefix for prefix in found if os.path.isdir(prefix.path)]
 
 
@@ -32,14 +35,17 @@ def all_shelves() -> list[Path]:
 def prefix_at(folder: str) -> Prefix:
     """A launcher's, if one knows it."""
     prefix = _unclaimed(folder)
-    return next((known for known in _launchers_prefixes(quiet=True) if known.path == prefix.path), prefix)
+    claimed = (known for known in launchers_prefixes(quiet=True) if known.path == prefix.path)
+    return _with_last_wine(next(claimed, prefix))
 
 
 def prefix_named(name: str, launcher: str) -> Prefix:
     known: list[Game] = list(LAUNCHERS[launcher].games())
     games = [game for game in known if name == game.name] or [
-        game for game in known if name.casefold() in (game.name.casefold(), game.title.casefold())
+        game for game in known if _folded(name) in (_folded(game.name), _folded(game.title))
     ]
+    if doubt := next((game.doubt for game in games if game.doubt), None):
+        raise SetupError(f"{doubt}; name the prefix with --prefix")
     try:
         matches = _distinct(filter(None, (game.prefix() for game in games)))
     except Unreadable as error:
@@ -52,15 +58,28 @@ def prefix_named(name: str, launcher: str) -> Prefix:
     if len(matches) > 1:
         paths = " and ".join(str(prefix.path) for prefix in matches)
         raise SetupError(f"{launcher} has several prefixes for {name!r}: {paths}; pick one with --prefix")
-    return matches[0]
+    return _with_last_wine(matches[0])
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name.casefold())
+
+
+def _with_last_wine(prefix: Prefix) -> Prefix:
+    """Where the launcher names no Wine, it is that of the Proton that ran last."""
+    if prefix.launch.wine or not (proton := prefix.last_proton):
+        return prefix
+    return replace(prefix, launch=replace(prefix.launch, wine=program_in(proton)))
 
 
 def _unclaimed(folder: str | Path) -> Prefix:
     return prefix_in(Path(folder), Launch(proton=proton_named(os.environ.get("PROTONPATH", ""))))
 
 
-def _launchers_prefixes(quiet: bool = False) -> Iterator[Prefix]:
+def launchers_prefixes(quiet: bool = False) -> Iterator[Prefix]:
     for game in (game for module in LAUNCHERS.values() for game in module.games()):
+        if game.doubt and not quiet:
+            skipped(game.doubt)
         try:
             if prefix := game.prefix():
                 yield prefix

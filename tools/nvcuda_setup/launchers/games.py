@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..base.files import any_case
-from ..wine.build import program_in
 from ..wine.launch import Launch
 from ..wine.prefix import Prefix
 from .settings import Unreadable, xdg_folder
@@ -21,6 +20,8 @@ class Game(NamedTuple):
     title: str
     # Gives None if it has no prefix. May raise Unreadable.
     locate: Callable[[], Prefix | None]
+    # Set if a setting that could move the prefix cannot be read, so that locate gives only the usual place.
+    doubt: Unreadable | None = None
 
     def prefix(self) -> Prefix | None:
         found = self.locate()
@@ -47,15 +48,10 @@ def proton_named(value: str) -> Path | None:
 
 def prefix_in(folder: Path, launch: Launch) -> Prefix:
     """Proton keeps the prefix in the folder pfx, which umu makes a link to the folder itself."""
-    folder = Path(os.path.expanduser(folder)).absolute()
+    folder = (folder if folder.is_absolute() else Path(os.path.expanduser(folder))).absolute()
     if folder.name == "pfx" and (folder.parent / "config_info").is_file():
         folder = folder.parent
-    by_proton = (folder / "config_info").is_file() and launch.uses_proton is not False
-    has_pfx = (folder / "pfx").is_dir() and (by_proton or not any_case(folder, "drive_c").is_dir())
-    path = Path(os.path.realpath(folder / "pfx" if has_pfx else folder))
-    prefix = Prefix(path, launch=launch, compatdata=folder if by_proton and has_pfx else None)
-    if prefix.last_proton and not launch.wine:
-        return dataclasses.replace(
-            prefix, launch=dataclasses.replace(launch, wine=program_in(prefix.last_proton))
-        )
-    return prefix
+    by_proton = launch.uses_proton is not False and os.path.isfile(f"{folder}/config_info")
+    has_pfx = os.path.isdir(f"{folder}/pfx") and (by_proton or not any_case(folder, "drive_c").is_dir())
+    path = Path(os.path.realpath(f"{folder}/pfx" if has_pfx else folder))
+    return Prefix(path, launch=launch, compatdata=folder if by_proton and has_pfx else None)

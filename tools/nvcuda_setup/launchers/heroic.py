@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,7 +11,7 @@ from pathlib import Path
 from ..wine.launch import Launch
 from ..wine.prefix import Prefix
 from .games import Game, prefix_in
-from .settings import Settings, Unreadable, read_json, xdg_folder
+from .settings import Settings, Unreadable, once, read_json, xdg_folder
 
 LAUNCHER = "Heroic"
 FLATPAK_CONFIG = ".var/app/com.heroicgameslauncher.hgl/config"
@@ -27,9 +27,9 @@ DEFAULT_PREFIX = "~/Games/Heroic/Prefixes/shared"
 
 def games() -> Iterator[Game]:
     for heroic in _installations():
-        titles = _titles(heroic)
+        titles, config = _titles(heroic), once(partial(read_json, heroic / "config.json"))
         for path in sorted(heroic.glob("GamesConfig/*.json")):
-            yield Game(LAUNCHER, path.stem, titles.get(path.stem, ""), partial(_prefix, heroic, path))
+            yield Game(LAUNCHER, path.stem, titles.get(path.stem, ""), partial(_prefix, heroic, config, path))
 
 
 def shelves() -> list[Path]:
@@ -52,12 +52,12 @@ def _titles(heroic: Path) -> dict[str, str]:
     return titles
 
 
-def _prefix(heroic: Path, path: Path) -> Prefix:
-    defaults = read_json(heroic / "config.json").section("defaultSettings")
+def _prefix(heroic: Path, config: Callable[[], Settings], path: Path) -> Prefix:
+    defaults = config().section("defaultSettings")
     settings = Settings(path, defaults.values | read_json(path).section(path.stem).values)
     variables = (Settings(path, entry) for entry in settings.items("enviromentOptions"))
     environment = {
-        entry.text("key"): entry.text("value").strip("\"'") for entry in variables if entry.text("key")
+        entry.text("key"): _unquoted(entry.text("value")) for entry in variables if entry.text("key")
     }
     launch = Launch(shelf=heroic / "tools/proton", environment=environment)
     program = Path(settings.text("wineVersion", "bin"))
@@ -65,4 +65,10 @@ def _prefix(heroic: Path, path: Path) -> Prefix:
         launch = replace(launch, uses_proton=True, proton=program.parent)
     elif program.name:
         launch = replace(launch, uses_proton=False, wine=program)
-    return prefix_in(Path(settings.text("winePrefix") or DEFAULT_PREFIX), launch)
+    folder = (settings.text("winePrefix") or DEFAULT_PREFIX).replace("~", str(Path.home()), 1)
+    return prefix_in(Path(folder), launch)
+
+
+def _unquoted(value: str) -> str:
+    """Heroic takes off enclosing double quotes, and expands nothing."""
+    return value.strip('"') if value.startswith('"') and value.endswith('"') else value

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import configparser
 import contextlib
+import itertools
 import os
-from collections.abc import Iterator
+import shlex
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,13 +18,18 @@ from ..wine import overrides
 from ..wine.build import program_in
 from ..wine.launch import Launch
 from ..wine.prefix import Prefix
-from . import steam
+from . import shell, steam
 from .games import Game, prefix_in, proton_named
-from .settings import Settings, Unreadable, read_yaml, settings_text, skipped, xdg_folder
+from .settings import Settings, Unreadable, as_file_name, once, read_yaml, settings_text, skipped, xdg_folder
 
 LAUNCHER = "Lutris"
 FLATPAK_HOME = ".var/app/net.lutris.Lutris"
 LATEST_PROTON = "ge-proton"
+NVML = "nvml.dll"
+NVML_IS_REPLACED = (
+    "Lutris puts its own nvml.dll in place of ours at each launch. To keep ours, set "
+    '"DXVK NVAPI version" to Manual among the advanced Runner options of the game, and run install again.'
+)
 SYSTEM_WINES = {
     "system": "wine",
     "winehq-devel": "/opt/wine-devel/bin/wine",
@@ -35,6 +42,12 @@ class Lutris(NamedTuple):
     config: Path
     database: Path
     wines: Path
+    # The versions of DXVK-NVAPI that it has downloaded, each in a folder.
+    nvapi: Path
+    # The settings for all games, and for all of Wine's.
+    defaults: Callable[[], list[Settings]]
+    # By the name of a version, its Proton or else its Wine program.
+    runner: Callable[[str], tuple[Path | None, Path | None]]
 
 
 def games() -> Iterator[Game]:
@@ -59,11 +72,23 @@ def _installations() -> Iterator[Lutris]:
             database, runners = (
                 options.get("lutris", key, fallback="") for key in ("pga_path", "runner_dir")
             )
-            yield Lutris(config, Path(database or data / "pga.db"), Path(runners or data / "runners", "wine"))
+            wines = Path(runners or data / "runners", "wine")
+            yield Lutris(
+                config,
+                Path(database or data / "pga.db"),
+                wines,
+                data / "runtime/dxvk-nvapi",
+                once(partial(_defaults, config)),
+                cache(partial(_runner, wines)),
+            )
         except configparser.Error as error:
             skipped(Unreadable(config / "lutris.conf", error))
         except Unreadable as error:
             skipped(error)
+
+
+def _defaults(config: Path) -> list[Settings]:
+    return [read_yaml(config / name) for name in ("system.yml", "runners/wine.yml")]
 
 
 def _wine_games(database: Path) -> list[list[str]]:
@@ -74,7 +99,7 @@ def _wine_games(database: Path) -> list[list[str]]:
     query = "SELECT slug, name, configpath, directory FROM games WHERE runner = 'wine' AND configpath != ''"
     try:
         with contextlib.closing(sqlite3.connect(f"{database.absolute().as_uri()}?mode=ro", uri=True)) as rows:
-            return sorted([str(value or "") for value in row] for row in rows.execute(query))
+            return sorted([as_file_name(str(value or "")) for value in row] for row in rows.execute(query))
     except sqlite3.Error as error:
         skipped(Unreadable(database, error))
         return []
@@ -82,13 +107,12 @@ def _wine_games(database: Path) -> list[list[str]]:
 
 def _prefix(lutris: Lutris, config_name: str, folder: str) -> Prefix | None:
     # Each outranks those before it.
-    levels = [
-        read_yaml(lutris.config / name)
-        for name in ("system.yml", "runners/wine.yml", f"games/{config_name}.yml")
-    ]
+    levels = [*lutris.defaults(), read_yaml(lutris.config / f"games/{config_name}.yml")]
+    if not levels[-1].values and levels[-1].path.exists():
+        raise Unreadable(levels[-1].path, "it is empty")
     game = levels[-1].section("game")
     program = os.path.expanduser(game.text("exe"))
-    path = game.text("prefix") or (program and _prefix_around(Path(folder, program)))
+    path = game.text("prefix") or (program and _prefix_around(Path(os.path.expanduser(folder), program)))
     return prefix_in(Path(path), _launch(lutris, levels)) if path else None
 
 
@@ -101,32 +125,59 @@ def _prefix_around(program: Path) -> Path | None:
 
 
 def _launch(lutris: Lutris, levels: list[Settings]) -> Launch:
-    def setting(key: str) -> str:
-        values = (level.text("wine", key) for level in reversed(levels))
-        return next((value for value in values if value not in ("", LATEST_PROTON)), "")
-
-    launch, version = Launch(shelf=lutris.wines, environment=_environment(levels)), setting("version")
+    launch = _with_nvapi(Launch(shelf=lutris.wines, environment=_environment(levels)), lutris, levels)
+    version = _setting(levels, "wine", "version")
     if version == "custom":
-        return replace(launch, wine=Path(setting("custom_wine_path")))
+        return replace(launch, wine=Path(_setting(levels, "wine", "custom_wine_path")))
     if version in SYSTEM_WINES:
         return replace(launch, wine=Path(SYSTEM_WINES[version]), uses_proton=False)
     if not version:
         return replace(
             launch, uses_proton=True, proton=proton_named(launch.environment.get("PROTONPATH", ""))
         )
-    for folder in (shelf / version for shelf in [lutris.wines, *steam.shelves()]):
-        if (folder / "proton").exists():
-            return replace(
-                launch,
-                uses_proton=True,
-                proton=proton_named(launch.environment.get("PROTONPATH", "")) or folder,
-            )
+    proton, wine = lutris.runner(version)
+    if proton:
+        chosen = proton_named(launch.environment.get("PROTONPATH", "")) or proton
+        return replace(launch, uses_proton=True, proton=chosen)
     # Else it may be one of Valve's Protons, which the prefix then shows.
-    wine = program_in(lutris.wines / version)
     return replace(launch, wine=wine, uses_proton=False) if wine else launch
 
 
+def _runner(wines: Path, version: str) -> tuple[Path | None, Path | None]:
+    folders = (shelf / version for shelf in [wines, *steam.shelves()])
+    proton = next((folder for folder in folders if (folder / "proton").exists()), None)
+    return proton, None if proton else program_in(wines / version)
+
+
+def _setting(levels: list[Settings], *keys: str) -> str:
+    values = (level.text(*keys) for level in reversed(levels))
+    return next((value for value in values if value not in ("", LATEST_PROTON)), "")
+
+
+def _with_nvapi(launch: Launch, lutris: Lutris, levels: list[Settings]) -> Launch:
+    """Lutris takes nvml.dll for a part of DXVK-NVAPI, and so deletes or replaces it, even with that off."""
+    version = _setting(levels, "wine", "dxvk_nvapi_version")
+    if version.lower() == "manual":
+        return launch
+    is_on = _setting(levels, "wine", "dxvk_nvapi") != "False"
+    folders = [lutris.nvapi / version] if version else lutris.nvapi.glob("*")
+    has_own = is_on and any(os.path.exists(folder / "x64" / NVML) for folder in folders)
+    return replace(launch, deleted_dlls=[NVML], warnings=[NVML_IS_REPLACED] if has_own else [])
+
+
 def _environment(levels: list[Settings]) -> dict[str, str]:
+    """Lutris expands nothing in its table of variables."""
     environment = {name: text for level in levels for name, text in level.texts("system", "env").items()}
     dlls = levels[-1].texts("wine", "overrides") or levels[-2].texts("wine", "overrides")
-    return overrides.added_to(environment, dlls)
+    return overrides.added_to(environment, dlls) | _prefix_command_variables(levels)
+
+
+def _prefix_command_variables(levels: list[Settings]) -> dict[str, str]:
+    """As in `env A=$HOME/b`. Lutris expands variables there, even in quotes, but runs no shell."""
+    try:
+        words = shlex.split(os.path.expandvars(_setting(levels, "system", "prefix_command")))
+    except ValueError as error:
+        skipped(Unreadable(levels[-1].path, f"its prefix_command: {error}"))
+        return {}
+    arguments = itertools.dropwhile(lambda word: os.path.basename(word) != "env", words)
+    return {found[1]: found[2] for found in map(shell.ASSIGNMENT.match, arguments) if found}

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import json
 import os
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
 from ..base.errors import SetupError
-from ..base.files import read_text
 from ..base.terminal import complain
+from . import vdf
 
-VDF_TOKEN = re.compile(r'\s+|//.*|\[[^\]\n]*\]|"((?:[^"\\]|\\[\s\S])*)"|([{}"])|([^\s{}"]+)')
-
+T = TypeVar("T")
 
 _complain_once = cache(complain)
 
@@ -39,7 +38,10 @@ class Settings:
         value = self.section(*keys[:-1]).values.get(keys[-1])
         if isinstance(value, (dict, list)) or "\0" in str(value):
             raise Unreadable(self.path, f"{keys[-1]} is no text")
-        return "" if value is None else str(value)
+        try:
+            return "" if value is None else as_file_name(str(value))
+        except UnicodeError as error:
+            raise Unreadable(self.path, error) from None
 
     def texts(self, *keys: str) -> dict[str, str]:
         section = self.section(*keys)
@@ -51,6 +53,11 @@ class Settings:
         return found
 
 
+def as_file_name(text: str) -> str:
+    """The launchers' paths are UTF-8, whatever our locale is."""
+    return os.fsdecode(text.encode(errors="surrogateescape"))
+
+
 def xdg_folder(variable: str, default: str) -> Path:
     return Path(os.environ.get(variable) or Path.home() / default)
 
@@ -60,26 +67,31 @@ def skipped(error: Unreadable) -> None:
     _complain_once(str(error))
 
 
+def once(read: Callable[[], T]) -> Callable[[], T]:
+    """For a file that all games share. Unlike functools.cache, it also remembers that the file is damaged."""
+
+    @cache
+    def outcome() -> T | Unreadable:
+        try:
+            return read()
+        except Unreadable as error:
+            return error
+
+    def result() -> T:
+        if isinstance(found := outcome(), Unreadable):
+            raise found.with_traceback(None)
+        return found
+
+    return result
+
+
 def settings_text(path: Path) -> str:
     """Empty if the file is absent."""
-    try:
-        return read_text(path).removeprefix("\ufeff").replace("\r\n", "\n")
-    except (FileNotFoundError, NotADirectoryError):
-        return ""
-    except OSError as error:
-        raise Unreadable(path, error.strerror) from None
-
-
-def _read(path: Path, parse: Callable[[str], object], failure: type[Exception] = ValueError) -> Settings:
-    text = settings_text(path)
-    try:
-        return Settings(path, parse(text) if text.strip() else None)
-    except (ValueError, RecursionError, failure) as error:
-        raise Unreadable(path, error) from None
+    return as_file_name(_text(_content(path) or b""))
 
 
 def read_json(path: Path) -> Settings:
-    return _read(path, json.loads)
+    return _read(path, lambda content: json.loads(_text(content)))
 
 
 def read_yaml(path: Path) -> Settings:
@@ -89,33 +101,35 @@ def read_yaml(path: Path) -> Settings:
         import yaml  # a build may have been made without it, and then needs it only for these launchers
     except ImportError:
         raise Unreadable(path, "this needs Python's PyYAML") from None
-    return _read(path, yaml.safe_load, yaml.YAMLError)
+    return _read(path, lambda content: yaml.safe_load(_text(content)), yaml.YAMLError)
 
 
 def read_vdf(path: Path) -> Settings:
-    """Valve's KeyValues. Keys come in lower case."""
-    return _read(path, _parse_vdf)
+    return _read(path, lambda content: vdf.parse_text(_text(content)))
 
 
-@cache
-def _parse_vdf(text: str) -> object:
-    """Steam's largest files are read for each of its games."""
-    return _vdf_section(VDF_TOKEN.finditer(text), None)
+def read_binary_vdf(path: Path) -> Settings:
+    return _read(path, vdf.parse_binary)
 
 
-def _vdf_section(tokens: Iterator[re.Match[str]], end: str | None) -> dict[str, object]:
-    section: dict[str, object] = {}
-    key = None
-    for quoted, mark, word in (token.groups() for token in tokens if token.lastindex):
-        text = word or re.sub(r'\\([\\"])', r"\1", quoted or "")
-        if mark and mark == end and key is None:
-            return section
-        if mark and (mark != "{" or key is None):
-            raise ValueError(f"it has a stray {mark}")
-        if key is None:
-            key = text.lower()
-        else:
-            section[key], key = _vdf_section(tokens, "}") if mark else text, None
-    if end or key is not None:
-        raise ValueError("it is cut short")
-    return section
+def _read(path: Path, parse: Callable[[bytes], object], failure: type[Exception] = ValueError) -> Settings:
+    """Whether an empty file is a damaged one is for its format to say."""
+    content = _content(path)
+    try:
+        return Settings(path, None if content is None else parse(content))
+    except (ValueError, RecursionError, failure) as error:
+        raise Unreadable(path, error if content else "it is empty") from None
+
+
+def _content(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        # A link to an unplugged disk is no absent file.
+        if isinstance(error, (FileNotFoundError, NotADirectoryError)) and not os.path.lexists(path):
+            return None
+        raise Unreadable(path, error.strerror) from None
+
+
+def _text(content: bytes) -> str:
+    return content.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n")

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
-import re
-import shlex
+import zlib
+from collections import ChainMap
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from ..base.files import any_case
 from ..wine.launch import Launch
 from ..wine.prefix import Prefix
+from . import shell
 from .games import Game, prefix_in, title_from
-from .settings import Unreadable, read_vdf, skipped, xdg_folder
+from .settings import Settings, Unreadable, once, read_binary_vdf, read_vdf, skipped, xdg_folder
 
 LAUNCHER = "Steam"
 FLATPAK_HOME = ".var/app/com.valvesoftware.Steam"
@@ -25,16 +28,16 @@ FOLDERS = (
     "snap/steam/common/.local/share/Steam",
 )
 SECTION = ("software", "valve", "steam")
+DATA_PATH = "STEAM_COMPAT_DATA_PATH"
+# Steam sets these for a launch, to values that its files do not hold.
+SET_AT_LAUNCH = ("PWD", "STEAM_COMPAT_INSTALL_PATH", "STEAM_COMPAT_SHADER_PATH", "STEAM_COMPAT_TOOL_PATHS")
+# The numbers of non-Steam programs start here.
+FIRST_SHORTCUT = 1 << 31
 
 
 def games() -> Iterator[Game]:
-    for steam in _steams():
-        libraries = list(dict.fromkeys(_steamapps_folders(steam)))
-        for folder in (
-            pfx.parent for library in libraries for pfx in sorted(library.glob("compatdata/*/pfx"))
-        ):
-            title = title_from(partial(_title, libraries, folder.name))
-            yield Game(LAUNCHER, folder.name, title, partial(_prefix, steam, folder))
+    for folder in _steams():
+        yield from Steam(folder).games()
 
 
 def shelves() -> list[Path]:
@@ -70,50 +73,123 @@ def _steamapps_folders(steam: Path) -> Iterator[Path]:
             yield any_case(library, "steamapps").resolve()
 
 
-def _title(libraries: list[Path], number: str) -> str:
-    """A game's prefix need not be in the library that holds the game."""
-    titles = (
-        read_vdf(library / f"appmanifest_{number}.acf").text("appstate", "name") for library in libraries
-    )
-    return next(filter(None, titles), "")
+class Steam:
+    """Reads each file that its games share at most once."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.shelf = folder, _shelf(folder)
+        self.libraries = list(dict.fromkeys(_steamapps_folders(folder)))
+        self.apps = once(self._read_apps)
+        self.mapping = once(self._read_mapping)
+        self.tools = once(self._read_tools)
+        self.shortcuts: dict[str, Settings] = {}
+        self.damaged_shortcuts = None
+        for path in self._account_files("shortcuts.vdf"):
+            try:
+                self.shortcuts |= _shortcuts(path)
+            except Unreadable as error:
+                skipped(error)
+                self.damaged_shortcuts = error
+
+    def games(self) -> Iterator[Game]:
+        listed = (sorted(library.glob("compatdata/*"), key=str) for library in self.libraries)
+        folders = [folder for some in listed for folder in some if os.path.exists(f"{folder}/pfx")]
+        yield from (self._game(folder) for folder in folders)
+        # A game whose prefix was elsewhere from its first start has none in a library.
+        others = dict(self.shortcuts)
+        with contextlib.suppress(Unreadable):
+            apps = self.apps().values.items()
+            others |= {key: Settings(self.apps().path, app) for key, app in apps if isinstance(app, dict)}
+        for number in sorted(others.keys() - {folder.name for folder in folders}):
+            if f"{DATA_PATH}=" in str(others[number].values.get("launchoptions")):
+                yield self._game(self.folder / "steamapps/compatdata" / number)
+
+    def _game(self, compatdata: Path) -> Game:
+        number, doubt = compatdata.name, None
+        steams = {
+            "SteamAppId": number,
+            "SteamGameId": number,
+            "STEAM_COMPAT_CLIENT_INSTALL_PATH": str(self.folder),
+        }
+        launch = Launch(None, True, None, self.shelf, steams)
+        try:
+            settings = self._settings(number)
+            launch = _with_options(launch, settings.text("launchoptions"), compatdata)
+            moved = Path(launch.environment[DATA_PATH]) if DATA_PATH in launch.environment else compatdata
+            if DATA_PATH in launch.unknown or not moved.is_absolute():
+                raise Unreadable(settings.path, f"only a launch of {number} would show its {DATA_PATH}")
+            compatdata = moved
+        except Unreadable as error:
+            doubt = error
+        title = title_from(partial(self._title, number))
+        return Game(LAUNCHER, number, title, partial(self._prefix, number, compatdata, launch), doubt)
+
+    def _settings(self, number: str) -> Settings:
+        if number in self.shortcuts:
+            return self.shortcuts[number]
+        if self.damaged_shortcuts and number.isdecimal() and int(number) >= FIRST_SHORTCUT:
+            raise self.damaged_shortcuts.with_traceback(None)
+        return self.apps().section(number)
+
+    def _title(self, number: str) -> str:
+        """A game's prefix need not be in the library that holds the game."""
+        if number in self.shortcuts:
+            return self.shortcuts[number].text("appname")
+        manifests = (read_vdf(library / f"appmanifest_{number}.acf") for library in self.libraries)
+        return next(filter(None, (manifest.text("appstate", "name") for manifest in manifests)), "")
+
+    def _prefix(self, number: str, compatdata: Path, launch: Launch) -> Prefix:
+        try:
+            # One of Valve's is not among the tools, and is then the one that last ran the prefix.
+            if name := self.mapping().text(number, "name").lower():
+                launch = replace(launch, proton=self.tools().get(name))
+        except Unreadable as error:
+            skipped(error)  # the file does not say where the prefix is
+        return prefix_in(compatdata, launch)
+
+    def _account_files(self, name: str) -> list[Path]:
+        """That of the account that was used last comes last."""
+        paths = filter(os.path.exists, self.folder.glob(f"userdata/*/config/{name}"))
+        return sorted(paths, key=os.path.getmtime)
+
+    def _read_apps(self) -> Settings:
+        if accounts := self._account_files("localconfig.vdf"):
+            return read_vdf(accounts[-1]).section("userlocalconfigstore", *SECTION, "apps")
+        return Settings(self.folder, None)
+
+    def _read_mapping(self) -> Settings:
+        config = read_vdf(self.folder / "config/config.vdf")
+        return config.section("installconfigstore", *SECTION, "compattoolmapping")
+
+    def _read_tools(self) -> dict[str, Path]:
+        tools: dict[str, Path] = {}
+        for manifest in sorted(self.shelf.glob("*/compatibilitytool.vdf"), reverse=True):
+            try:
+                names = read_vdf(manifest).section("compatibilitytools", "compat_tools").values
+                tools |= dict.fromkeys(names, manifest.parent)
+            except Unreadable as error:
+                skipped(error)
+        return tools
 
 
-def _prefix(steam: Path, compatdata: Path) -> Prefix:
-    number = compatdata.name
-    environment = {
-        "SteamAppId": number,
-        "SteamGameId": number,
-        "STEAM_COMPAT_CLIENT_INSTALL_PATH": str(steam),
-    }
-    proton = None
-    try:  # these files do not say where the prefix is
-        proton = _chosen_tool(steam, number)
-        environment |= _launch_variables(steam, number)
-    except Unreadable as error:
-        skipped(error)
-    return prefix_in(compatdata, Launch(None, True, proton, _shelf(steam), environment))
+def _shortcuts(path: Path) -> dict[str, Settings]:
+    """The non-Steam programs of one account, by number."""
+    listed, found = read_binary_vdf(path).section("shortcuts"), {}
+    for shortcut in map(listed.section, listed.values):
+        # Where the file holds no number, Steam derives it.
+        name = os.fsencode(shortcut.text("exe") + shortcut.text("appname"))
+        found[str(shortcut.values.get("appid") or zlib.crc32(name) | FIRST_SHORTCUT)] = shortcut
+    return found
 
 
-def _chosen_tool(steam: Path, number: str) -> Path | None:
-    """None for one of Valve's, which is then the one that last ran the prefix."""
-    mapping = read_vdf(steam / "config/config.vdf").section(
-        "installconfigstore", *SECTION, "compattoolmapping"
-    )
-    if name := mapping.text(number, "name").lower():
-        for manifest in sorted(_shelf(steam).glob("*/compatibilitytool.vdf")):
-            if name in read_vdf(manifest).section("compatibilitytools", "compat_tools").values:
-                return manifest.parent
-    return None
-
-
-def _launch_variables(steam: Path, number: str) -> dict[str, str]:
-    """Those in the game's launch options, for the account that was used last."""
-    accounts = sorted(steam.glob("userdata/*/config/localconfig.vdf"), key=os.path.getmtime)
-    if not accounts:
-        return {}
-    options = read_vdf(accounts[-1]).text("userlocalconfigstore", *SECTION, "apps", number, "launchoptions")
-    try:
-        words = shlex.split(options.partition("%command%")[0]) if "%command%" in options else []
-    except ValueError as error:
-        raise Unreadable(accounts[-1], f"the launch options of {number}: {error}") from None
-    return dict(word.split("=", 1) for word in words if re.match(r"\w+=", word))
+def _with_options(launch: Launch, options: str, compatdata: Path) -> Launch:
+    """Steam hands them to /bin/sh. Without %command%, they are only arguments."""
+    line, command, _ = options.partition("%command%")
+    if not command or "=" not in line:
+        return launch
+    own = {**dict.fromkeys(SET_AT_LAUNCH), **launch.environment, DATA_PATH: str(compatdata)}
+    found = shell.variables(line, ChainMap(own, os.environ))  # type: ignore[arg-type]
+    if f"{DATA_PATH}=" in line:
+        found.setdefault(DATA_PATH, None)  # as in a script for `bash -c`
+    known = {name: value for name, value in found.items() if value is not None}
+    return replace(launch, environment={**launch.environment, **known}, unknown=sorted(found.keys() - known))

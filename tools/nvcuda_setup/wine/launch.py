@@ -20,6 +20,12 @@ class Launch:
     environment: Mapping[str, str] = field(default_factory=dict)
     # The variables that it passes on, if not all.
     inherited: Collection[str] | None = None
+    # The variables that it sets to something that only a launch would show, such as a command's output.
+    unknown: Collection[str] = ()
+    # The DLLs that it deletes from system32 at each launch.
+    deleted_dlls: Collection[str] = ()
+    # What else it does to our DLLs, with the setting that stops it. Under Proton, our tool undoes both.
+    warnings: Collection[str] = ()
 
     def withheld(self, environment: Mapping[str, str]) -> list[str]:
         """Of those that bear on our DLLs."""
