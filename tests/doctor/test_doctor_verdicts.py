@@ -11,6 +11,9 @@ import pytest
 from doctor_support import as_builtin, assert_problem, lines_of, run_doctor, run_setup, stand_in_driver
 from harness.files import replaced
 from harness.stage import skip_unless_built
+from launcher_files import lutris_game
+from nvcuda_setup.doctor.messages import Message
+from setup_support import write
 
 HEALTHY = ["CUDA works in this prefix."]
 
@@ -81,7 +84,7 @@ def test_healthy_names_what_loaded_and_what_lost(doctor, build, installed, drive
     )
     assert (done.returncode, lines_of(done, "Verdict:")) == (0, HEALTHY), done.stdout + done.stderr
     version = (build / "stage/VERSION").read_text().strip()
-    for name in ("nvcuda.dll", "nvbridge.so"):
+    for name in ("nvcuda.dll", "nvbridge.dll", "nvbridge.so"):
         assert lines_of(done, name)[0].startswith(f"{installed.system32 / name}: wine-nvcuda {version}-")
     assert lines_of(done, "Wine")[0].startswith(f"{installed.wine}: {installed.name}")
     assert lines_of(done, "libcuda") == [f"{driver}/libcuda.so.550.54.14: driver 550.54.14"]
@@ -343,6 +346,46 @@ def test_a_mismatched_pair(doctor, installed):
         done = doctor()
     assert_problem(done, "from different builds", "nvcuda-setup install")
     assert lines_of(done, "nvbridge.so")[0].endswith("-0123456789abcdef")
+
+
+@pytest.mark.parametrize(
+    ("kind", "cause"),
+    [
+        ("missing", "nvbridge.dll, which is missing"),
+        ("foreign", "nvbridge.dll is another project's"),
+        ("another build", "nvbridge.dll are from different builds"),
+    ],
+)
+def test_a_wrong_bridge(doctor, installed, other_dll, kind, cause):
+    bridge = installed.system32 / "nvbridge.dll"
+    other_build = re.sub(rb"(?<=\d-)[0-9a-f]{16}\0", b"0123456789abcdef\0", bridge.read_bytes())
+    with replaced(bridge, {"missing": None, "foreign": other_dll, "another build": other_build}[kind]):
+        assert_problem(doctor(), cause, "nvcuda-setup install")
+
+
+def test_a_disabled_bridge(doctor):
+    assert_problem(doctor(WINEDLLOVERRIDES="nvbridge="), "has nvbridge=", "Take nvbridge out")
+
+
+def test_the_dlls_log_the_words_that_the_doctor_looks_for(build):
+    dlls = b"".join(path.read_bytes() for path in build.glob("stage/native/*.dll"))
+    assert [kind for kind in Message if kind.value.encode() not in dlls] == []
+
+
+def test_under_lutris_nvml_loads_from_the_folder_above(build, installed, driver, tmp_path):
+    skip_unless_built(build, "nvml")
+    shutil.copy(build / "testbin/driver/libnvidia-ml.so.1", driver)
+    data, dll = tmp_path / ".local/share/lutris", installed.system32 / "nvml.dll"
+    lutris_game(data, data, "a", "A", f"game: {{prefix: '{installed.path}'}}\nwine: {{version: system}}")
+    write(data / "runtime/dxvk-nvapi/v1/x64/nvml.dll", "")
+    copy = Path(shutil.copy(dll, installed.system32.parent))
+    with replaced(dll, None):
+        done = run_doctor(
+            build, installed, LD_LIBRARY_PATH=driver, HOME=tmp_path, XDG_DATA_HOME="", XDG_CONFIG_HOME=""
+        )
+    copy.unlink()
+    assert lines_of(done, "nvml.dll")[0].startswith(f"{copy}: wine-nvcuda")
+    assert lines_of(done, "  check")[-1].startswith("works") and "DXVK NVAPI version" in done.stdout
 
 
 def test_no_unix_library(doctor, installed):

@@ -15,6 +15,7 @@ from ..proton import choice, tool
 from ..wine import overrides
 from .examination import Examination
 from .libraries import driver_version, loader_reason
+from .messages import Message
 from .probe_result import FailedCall, Gpu
 
 OUT_OF_MEMORY = 2
@@ -27,6 +28,7 @@ SYSTEM_NOT_READY = 802
 DRIVER_MISMATCHES = (803, 804)
 
 INSTALL = "Run `nvcuda-setup install` for this prefix."
+TAKE_OUT = "Take {} out of WINEDLLOVERRIDES, or out of the launcher's DLL overrides."
 ASK_LINUX = (
     "See whether nvidia-smi and a Linux CUDA program work. If so, report a bug with `doctor --report FILE`; "
     "if not, repair NVIDIA's driver (`dmesg` may say why)."
@@ -52,7 +54,7 @@ def problems(exam: Examination) -> list[Problem]:
     found = [problem for gpu in exam.probe.gpus if (problem := _gpu_problem(gpu))]
     if not exam.probe.finished:
         return [*found, _unfinished_problem(exam)]
-    if message := exam.probe.logged("too small to be meant"):
+    if message := exam.probe.logged(Message.BUDGET_TOO_SMALL):
         found.append(Problem(f"{message}.", "Add a unit, as in 4G, or unset it."))
     return found if exam.probe.gpus else [*_start_problems(exam), *found]
 
@@ -73,11 +75,13 @@ def notes(exam: Examination) -> Iterator[str]:
             f"{exam.wine.prefix.launcher} does not pass on {', '.join(withheld)}, so this check ran without. "
             "Set them among its environment variables."
         )
-    for words in ("not a size like", "budget of its own"):
-        if message := exam.probe.logged(words):
+    for kind in (Message.BUDGET_NOT_A_SIZE, Message.BUDGET_NOT_SHARED):
+        if message := exam.probe.logged(kind):
             yield f"{message}."
     if exam.probe.gpus and (mismatch := _version_mismatch(exam)):
         yield f"{mismatch} The driver accepts that, as it does with a forward-compatibility package."
+    if not exam.wine.prefix.is_for_proton:
+        yield from exam.wine.prefix.launch.warnings
     yield from (remark for sibling in exam.siblings if (remark := sibling.remark))
     yield "32-bit programs are not supported; this check covers 64-bit ones."
 
@@ -92,13 +96,16 @@ def _dll_problem(exam: Examination) -> Problem | None:
     else:
         outcome = f"nvcuda.dll did not load (error {error})."
     is_installed = any(map(build_id, exam.libraries.dll.lost))
-    if exam.wine.proton and not tool.base_of(exam.wine.proton) and (not dll or is_wine_builtin(dll)):
+    # PROTON_NVIDIA_LIBS and its kin copy another project's DLL over ours.
+    has_switch = any(name.startswith("PROTON_NVIDIA_") for name in exam.wine.environment())
+    is_protons = not dll or is_wine_builtin(dll) or has_switch
+    if exam.wine.proton and not tool.base_of(exam.wine.proton) and is_protons:
         return Problem(f"{outcome} {exam.wine.proton.name} sees to that.", _proton_fix(exam))
     if not dll and is_installed and (problem := _mount_problem(exam)):
         return problem
     entry = overrides.entry_for("nvcuda", exam.wine.environment())
     if entry and (entry.excludes_native or (dll and is_wine_builtin(dll) and not entry.prefers_native)):
-        fix = "Take nvcuda out of WINEDLLOVERRIDES, or out of the launcher's DLL overrides."
+        fix = TAKE_OUT.format("nvcuda")
         return Problem(
             f"{outcome} WINEDLLOVERRIDES has {entry.text}.", fix if is_installed else f"{INSTALL} {fix}"
         )
@@ -109,7 +116,25 @@ def _dll_problem(exam: Examination) -> Problem | None:
             f"{outcome} This Wine has wine-nvcuda, but system32 has no file of that name.",
             "Run this Wine's `wineboot -u` in the prefix.",
         )
-    return Problem(f"{outcome} The prefix's nvcuda override is wrong, or its DLL is damaged.", INSTALL)
+    if not dll and (problem := _bridge_problem(exam)):
+        return Problem(f"{outcome} {problem.cause}", problem.fix)
+    return Problem(f"{outcome} The prefix's overrides are wrong, or a DLL of ours is damaged.", INSTALL)
+
+
+def _bridge_problem(exam: Examination) -> Problem | None:
+    """Why nvbridge.dll keeps nvcuda.dll, which imports it, from loading."""
+    copies, entry = exam.libraries.bridge, overrides.entry_for("nvbridge", exam.wine.environment())
+    if not copies.loaded and entry and entry.excludes_native:
+        return Problem(
+            f"It needs nvbridge.dll, and WINEDLLOVERRIDES has {entry.text}.", TAKE_OUT.format("nvbridge")
+        )
+    if not (bridge := copies.loaded or next(iter(copies.lost), None)):
+        return Problem("It needs nvbridge.dll, which is missing.", INSTALL)
+    if not (build := build_id(bridge)):
+        return Problem(f"It needs our nvbridge.dll, and {bridge} is another project's, or damaged.", INSTALL)
+    if build != next(filter(None, map(build_id, exam.libraries.dll.lost))):
+        return Problem(f"It and {bridge} are from different builds.", INSTALL)
+    return None
 
 
 def _proton_fix(exam: Examination) -> str:
@@ -134,9 +159,9 @@ def _mount_problem(exam: Examination) -> Problem | None:
 
 
 def _library_problem(exam: Examination) -> Problem | None:
-    if exam.probe.logged("are from different builds"):
+    if exam.probe.logged(Message.DIFFERENT_BUILDS):
         return Problem("Our DLLs and nvbridge.so are from different builds.", INSTALL)
-    if exam.probe.logged("cannot load nvbridge.so"):
+    if exam.probe.logged(Message.NO_UNIX_LIBRARY):
         library = any_case(exam.wine.prefix.system32, "nvbridge.so")
         reason = loader_reason(library)
         state = (
@@ -149,7 +174,7 @@ def _library_problem(exam: Examination) -> Problem | None:
         return _mount_problem(exam) or Problem(f"nvbridge.so, the DLL's unix library, {state}.", INSTALL)
     if export := exam.probe.value("missing-export"):
         return Problem(f"libcuda.so.1 has no {export}.", "Install a current NVIDIA driver.")
-    if message := exam.probe.logged("cannot load libcuda.so.1"):
+    if message := exam.probe.logged(Message.NO_DRIVER_LIBRARY):
         return Problem(
             f"libcuda.so.1 cannot be loaded: {message.partition(': ')[2]}.",
             "Install NVIDIA's Linux driver with its CUDA library, or add that library's folder to "
@@ -201,7 +226,7 @@ def _start_problems(exam: Examination) -> Iterator[Problem]:
         )
     elif failure.result == SYSTEM_NOT_READY:
         yield Problem(f"{failure}.", "Start nvidia-fabricmanager, of the same version as the driver.")
-    elif message := exam.probe.logged("the driver faulted"):
+    elif message := exam.probe.logged(Message.DRIVER_FAULT):
         yield Problem(f"{failure}: {message}.", ASK_LINUX)
     elif not kernel.missing_devices and not kernel.denied_devices:
         yield Problem(f"{failure}.", ASK_LINUX)

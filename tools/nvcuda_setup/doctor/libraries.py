@@ -26,6 +26,7 @@ class Copies:
 @dataclass(frozen=True)
 class Libraries:
     dll: Copies
+    bridge: Copies
     unix_library: Copies
     libcuda: Copies
 
@@ -33,6 +34,7 @@ class Libraries:
 def find_libraries(probe: ProbeResult, prefix: Prefix) -> Libraries:
     return Libraries(
         find_dll("nvcuda", probe, prefix),
+        _copies(probe.mapped, r"nvbridge\.dll", _wine_places(probe, prefix, "x86_64-windows/nvbridge.dll")),
         _copies(probe.mapped, r"nvbridge\.so", _wine_places(probe, prefix, "x86_64-unix/nvbridge.so")),
         _copies(probe.mapped, r"libcuda\.so.*", linux_libraries.places("libcuda.so.1")),
     )

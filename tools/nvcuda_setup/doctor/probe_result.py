@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from .messages import Message
+
 NO_BUDGET_MIB = 2**44
 
 
@@ -54,13 +56,16 @@ class ProbeResult:
 
     @property
     def pinned_budget_mib(self) -> float | None:
-        found = re.search(r"pinned-memory budget of ([\d.]+) MiB", self.log)
+        found = re.search(rf"{Message.BUDGET.value}([\d.]+) MiB", self.log)
         return float(found[1]) if found else None
 
-    def logged(self, words: str) -> str | None:
-        """The DLL's first error message with those words."""
-        messages = re.findall(r"err:nvcuda:\S+ ([^\r\n]*)", self.log)
-        return next((message for message in messages if words in message), None)
+    @property
+    def errors(self) -> list[str]:
+        """Those that our DLLs logged."""
+        return re.findall(r"err:nvcuda:\S+ ([^\r\n]*)", self.log)
+
+    def logged(self, kind: Message) -> str | None:
+        return next((message for message in self.errors if kind.value in message), None)
 
 
 def _value(text: str, key: str) -> str | None:

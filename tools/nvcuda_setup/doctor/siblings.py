@@ -10,6 +10,7 @@ from ..install.stage import build_id
 from ..wine import overrides
 from ..wine.runner import Wine
 from .libraries import Copies, find_dll
+from .messages import Message
 from .probe import run_probe
 from .probe_result import ProbeResult
 
@@ -44,10 +45,10 @@ class Sibling(NamedTuple):
         return "`nvcuda-setup install` puts ours in."
 
     def _cause(self) -> str:
-        if message := self.probe.logged("the library of NVIDIA's Linux driver"):
+        if message := self.probe.logged(Message.NO_DRIVER_LIBRARY):
             return f"{message}. Install that part of the driver, or start the container with it."
-        if message := self.probe.logged(""):
-            return f"{message}."
+        if self.probe.errors:
+            return f"{self.probe.errors[0]}."
         if error := self.probe.value("dll-error"):
             return f"it did not load (error {error}). {self._remedy()}"
         if failure := self.probe.value("fails"):

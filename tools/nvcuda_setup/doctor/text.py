@@ -37,6 +37,7 @@ def _facts(exam: Examination) -> Iterator[tuple[str, str]]:
         yield "Proton", str(exam.wine.proton)
     yield "Wine", f"{exam.wine.program}: {probe.value('wine') or 'did not answer'}"
     yield from _copies("nvcuda.dll", libraries.dll, _describe_part)
+    yield from _copies("nvbridge.dll", libraries.bridge, _describe_part)
     yield from _copies("nvbridge.so", libraries.unix_library, _describe_part)
     yield from _copies("libcuda", libraries.libcuda, _describe_libcuda)
     if version := int(probe.value("cuda-version") or 0):
