@@ -19,6 +19,10 @@ if verb != "runinprefix":
     if "GE" in (proton / "version").read_text():
         for dll in ("nvcuda", "nvcuvid", "nvencodeapi64", "nvml", "nvoptix"):
             (system32 / f"{dll}.dll").unlink(missing_ok=True)
+        if "PROTON_NVIDIA_LIBS" in os.environ and (libraries / "nvidia-libs").is_dir():
+            for dll in ("nvcuda", "nvcuvid", "nvencodeapi64", "nvoptix"):
+                shutil.copy(libraries / "nvidia-libs/other.dll", system32 / f"{dll}.dll")
+                overrides.append(f"{dll}=n,b")
     if not (system32 / "nvcuda.dll").exists():
         shutil.copy(libraries / "x86_64-windows/nvcuda.dll", system32)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from doctor_support import as_builtin, assert_problem, lines_of, run_setup, stand_in_driver
 from harness.hosts import Linux, scratch_prefix
+from nvcuda_setup.proton.tool import name_of
 from nvcuda_setup.wine.build import wine_inf
 
 STEAM = ".local/share/Steam"
@@ -64,13 +65,14 @@ class Game:
         (proton / "files/share/wine").mkdir(parents=True)
         (proton / "files/share/wine/wine.inf").symlink_to(wine_inf(self.bare.wine))
         as_builtin(self.build / "testbin/doctor/other.dll", proton / "files/lib/wine")
+        (proton / "files/lib/wine/nvidia-libs").symlink_to(self.build / "testbin/doctor")
         shutil.copy(Path(__file__).with_name("model_proton.py"), proton / "proton")
         return proton
 
     def choose(self, tool):
         self.tool, home = tool, self.home
         if self.launcher == "Steam":
-            mapping = f'"CompatToolMapping" {{ "620" {{ "name" "{tool.name}" }} }}'
+            mapping = f'"CompatToolMapping" {{ "620" {{ "name" "{name_of(tool)}" }} }}'
             write(
                 home / STEAM / "config/config.vdf",
                 f"InstallConfigStore {{ Software {{ Valve {{ Steam {{ {mapping} }} }} }} }}",
@@ -139,8 +141,8 @@ def test_one_install_and_one_choice_outlast_launches(new_game, bare, launcher, f
     game = new_game(launcher, flavour)
     before = [path for path in listing(game.home) if path.is_file()], listing(bare.path / "drive_c")
     made, said = game.install()
-    assert said.count("One step is left") == 1 and made.name in said.rpartition("One step is left")[2]
-    assert_problem(game.setup("doctor"), "Wine's own stub", made.name)
+    assert said.count("One step is left") == 1 and name_of(made) in said.rpartition("One step is left")[2]
+    assert_problem(game.setup("doctor"), "Wine's own stub", name_of(made))
 
     game.choose(made)
     assert [game.launch(), game.launch()] == ["ours", "ours"]
@@ -150,7 +152,7 @@ def test_one_install_and_one_choice_outlast_launches(new_game, bare, launcher, f
 
     game.choose(game.proton)
     assert game.launch() == "the stub"
-    assert f"Removed {made.name}" in game.setup("uninstall").stdout
+    assert f"Removed {name_of(made)}" in game.setup("uninstall").stdout
     assert not made.exists()
     assert ([path for path in listing(game.home) if path.is_file()], listing(bare.path / "drive_c")) == before
 
@@ -164,6 +166,28 @@ def test_nvapi_stays_on_and_other_prefixes_are_left_alone(new_game, tmp_path):
     (tmp_path / "other/pfx/drive_c/windows/system32").mkdir(parents=True)
     game.launch(data=tmp_path / "other")
     assert game.run.stdout.endswith(";nvapi64=n;nvcuda=b\n")
+
+
+def test_our_dlls_win_over_those_that_a_switch_of_protons_copies(new_game, bare, build):
+    game = new_game()
+    game.env["PROTON_NVIDIA_LIBS"] = "1"
+    made, _ = game.install()
+    assert_problem(game.setup("doctor"), "Another project's nvcuda.dll", name_of(made))
+    game.choose(made)
+    assert [game.launch(), game.launch()] == ["ours", "ours"]
+    for dll in (build / "stage/native").glob("*.dll"):
+        assert (bare.path / "drive_c/windows/system32" / dll.name).read_bytes() == dll.read_bytes()
+
+
+def test_a_dll_that_the_user_put_in_stays(new_game, bare, build):
+    game = new_game(flavour="Valve's")
+    game.choose(game.install()[0])
+    theirs = Path(
+        shutil.copy(build / "testbin/doctor/other.dll", bare.path / "drive_c/windows/system32/nvml.dll")
+    )
+    assert game.launch() == "ours"
+    assert theirs.read_bytes() == (build / "testbin/doctor/other.dll").read_bytes()
+    theirs.unlink()
 
 
 def test_our_override_lets_the_stub_load_once_our_file_is_gone(new_game):
@@ -197,7 +221,7 @@ def test_an_update_in_place_needs_nothing_and_a_replaced_proton_one_command(new_
         and "install --proton" in doctor.stderr
     )
     game.choose(game.install("--proton", game.make_proton("GE-Proton11"))[0])
-    assert (game.tool.name, game.launch()) == ("GE-Proton11-nvcuda", "ours")
+    assert (name_of(game.tool), game.launch()) == ("GE-Proton11-nvcuda", "ours")
 
 
 def test_a_tool_stays_while_another_prefix_uses_it(new_game, build, bare, tmp_path):
@@ -209,7 +233,8 @@ def test_a_tool_stays_while_another_prefix_uses_it(new_game, build, bare, tmp_pa
     write(other / "user.reg", "WINE REGISTRY Version 2\n")
     env = bare.environment(game.env)
     assert (
-        made.name in run_setup(build, "install", "--prefix", other, "--proton", game.proton, env=env).stdout
+        name_of(made)
+        in run_setup(build, "install", "--prefix", other, "--proton", game.proton, env=env).stdout
     )
     game.setup("uninstall")
     assert (made / "proton").exists()

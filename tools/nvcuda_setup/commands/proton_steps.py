@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from ..launchers import discovery
+from ..launchers import discovery, steam
 from ..launchers.games import umu_shelf
 from ..proton import choice, tool
 from ..wine.prefix import Prefix
@@ -28,11 +29,15 @@ def add_tool(prefix: Prefix, base: Path | None) -> Iterator[str]:
         )
         return
     made = tool.make(prefix.launch.shelf or umu_shelf(), base, prefix.path)
+    is_chosen = prefix.launch.proton and prefix.launch.proton.resolve() == made.resolve()
+    if tool.umu_may_pick(made) and _only_steam_uses(made):
+        made = tool.hide_from_umu(made)
+        yield f"Renamed the tool's folder to {made.name}, which umu never picks. Restart Steam if it runs."
     for earlier in tool.used_by(prefix.path, discovery.all_shelves()):
         if not earlier.samefile(made):
             tool.release(earlier, prefix.path)
-    yield f"{made.name} is {base.name} with our DLLs in place of its stub; NVAPI and DLSS stay on."
-    if not (prefix.launch.proton and prefix.launch.proton.resolve() == made.resolve()):
+    yield f"{tool.name_of(made)} is {base.name} with our DLLs in place of its stub; NVAPI and DLSS stay on."
+    if not is_chosen:
         yield f"One step is left: {choice.step_to_choose(prefix, made)}."
 
 
@@ -40,4 +45,18 @@ def remove_tools(prefix: Prefix) -> Iterator[str]:
     for used in tool.used_by(prefix.path, discovery.all_shelves()):
         base = tool.base_of(used)
         if base and tool.release(used, prefix.path):
-            yield f"Removed {used.name}. If the program is set to use it, choose {base.name} again."
+            yield f"Removed {tool.name_of(used)}. If the program is set to use it, choose {base.name} again."
+        elif not any(map(os.path.exists, others := tool.users(used))):
+            yield (
+                f"Kept {tool.name_of(used)} for {' and '.join(map(str, others))}, which may be on an "
+                f"unplugged disk. If that is gone for good, delete {used}."
+            )
+
+
+def _only_steam_uses(folder: Path) -> bool:
+    """Steam remembers a tool by the name in its manifest. umu and the other launchers remember its folder."""
+    known = list(discovery.launchers_prefixes(quiet=True))
+    others = (prefix.launch.proton for prefix in known if prefix.launcher != steam.LAUNCHER)
+    steams = {prefix.path for prefix in known if prefix.launcher == steam.LAUNCHER}
+    is_named = any(proton and proton.resolve() == folder.resolve() for proton in others)
+    return steams.issuperset(tool.users(folder)) and not is_named

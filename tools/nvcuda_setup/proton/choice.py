@@ -33,7 +33,7 @@ def base_for(prefix: Prefix, requested: str | None) -> Path | None:
         candidates = [folder]
     else:
         candidates = list(filter(None, [prefix.launch.proton, prefix.last_proton]))
-    bases = (tool.base_of(folder) or folder for folder in candidates)
+    bases = (_without_dots(tool.base_of(folder) or folder) for folder in candidates)
     return next((base for base in bases if (base / "proton").is_file()), None)
 
 
@@ -41,4 +41,12 @@ def step_to_choose(prefix: Prefix, folder: Path) -> str:
     by_variable = f"start the program, and the doctor, with PROTONPATH={shlex.quote(str(folder))}"
     if prefix.launcher not in STEPS or "PROTONPATH" in prefix.launch.environment:
         return by_variable
-    return STEPS[prefix.launcher].format(name=folder.name)
+    return STEPS[prefix.launcher].format(
+        name=tool.name_of(folder) if prefix.launcher == "Steam" else folder.name
+    )
+
+
+def _without_dots(folder: Path) -> Path:
+    """A path with .. breaks once the folder before it goes. Later links stay, as their target may change."""
+    end = max((index + 1 for index, part in enumerate(folder.parts) if part == ".."), default=1)
+    return Path(os.path.realpath(Path(*folder.parts[:end])), *folder.parts[end:])

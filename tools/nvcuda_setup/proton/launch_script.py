@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """The `proton` of a compatibility tool that nvcuda-setup made. It runs the Proton that `base` links to.
 
-That Proton overrides nvcuda.dll with its stub, and some delete NVIDIA's DLLs at each launch. So just before
-it starts Wine in a prefix that has wine-nvcuda, this puts the DLLs back and lets ours win.
+That Proton overrides nvcuda.dll with its stub, and some delete or replace NVIDIA's DLLs at each launch. So
+just before it starts Wine in a prefix that has wine-nvcuda, this puts the DLLs back and lets ours win.
 It runs inside Steam's container, and so imports nothing of ours.
 """
 
@@ -20,10 +20,28 @@ SPARES = "drive_c/windows/wine-nvcuda"
 # Where Steam's container shows the host's /usr.
 HOST_ROOT = "/run/host"
 
+# By DLL, the identity that its file had when Proton's script last took over.
+identities: dict[str, tuple[int, int] | None] = {}
+
+
+def identity(path: Path) -> tuple[int, int] | None:
+    return (path.lstat().st_ino, path.lstat().st_ctime_ns) if os.path.exists(path) else None
+
+
+def dlls(spares: Path) -> list[tuple[Path, Path]]:
+    """Each spare copy, and its place in system32."""
+    return [(spare, spares.parent / "system32" / spare.name) for spare in spares.glob("*.dll")]
+
+
+def note_identities(spares: Path) -> None:
+    identities.update((spare.name, identity(path)) for spare, path in dlls(spares))
+
 
 def is_protons(path: Path) -> bool:
     """Or missing. Any other file is ours, or the user's choice."""
-    if not path.exists():
+    now = identity(path)
+    # Under PROTON_NVIDIA_LIBS and its kin, the script has just copied another project's DLL there.
+    if not now or identities.get(path.name, now) != now:
         return True
     with path.open("rb") as file:
         head = file.read(0x60)
@@ -31,10 +49,11 @@ def is_protons(path: Path) -> bool:
 
 
 def put_back(spares: Path) -> None:
-    for spare in spares.glob("*.dll"):
-        if is_protons(path := spares.parent / "system32" / spare.name):
+    for spare, path in dlls(spares):
+        if is_protons(path):
             # By rename, since the file may be a link into Proton.
-            os.replace(shutil.copyfile(spare, path.with_name(f".wine-nvcuda.{os.getpid()}.tmp")), path)
+            os.replace(shutil.copyfile(spare, path.with_name(f".wine-nvcuda.tmp{os.getpid()}")), path)
+    note_identities(spares)
 
 
 class Popen(subprocess.Popen):  # type: ignore[type-arg]
@@ -55,6 +74,7 @@ def main() -> None:
     script = next((path for root in ("", HOST_ROOT) if (path := Path(root + base, "proton")).is_file()), None)
     if not script:
         sys.exit(f"wine-nvcuda: {base} is gone; run `nvcuda-setup install --proton FOLDER` with another")
+    note_identities(Path(os.environ.get("STEAM_COMPAT_DATA_PATH", ""), "pfx", SPARES))
     subprocess.Popen = Popen  # type: ignore[misc]
     sys.argv[0], sys.path[0] = str(script), str(script.parent)
     runpy.run_path(str(script), run_name="__main__")
