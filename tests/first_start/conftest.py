@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -41,5 +42,15 @@ def command(start):
         process = start(*args, **settings)
         out, err = process.communicate()
         return Result(process.returncode, out, err)
+
+    return run
+
+
+@pytest.fixture
+def inspect(command):
+    def run(*args, **settings):
+        result = command("inspect", "--json", *args, **settings)
+        assert (result.status, result.err) == (0, "")
+        return json.loads(result.out)
 
     return run

@@ -1,5 +1,9 @@
 """Windows files with made-up images in them. tests/driver/compiler.c reads what their PTX says."""
 
+import bz2
+import gzip
+import lzma
+import re
 import struct
 
 from setup_support import write
@@ -28,6 +32,44 @@ def ptx(architecture=52, version=63, says="", unpacked=0):
 
 def fatbin(*entries):
     return struct.pack("<IHHQ", 0xBA55ED50, 1, 16, sum(map(len, entries))) + b"".join(entries)
+
+
+def concatenated(*entries):
+    """As `fatbinary --concat` of CUDA 13.5 lists entries, here each with an identifier."""
+    headers = b"".join(
+        each[:32] + struct.pack("<II", 64, 8) + each[40:64] + b"hello.cu" + bytes(8) for each in entries
+    )
+    listed = struct.pack("<II", len(entries), 8 + len(headers)) + headers
+    return struct.pack("<HHIQ4xI40x", 0x100, 0x101, 64 + len(listed), 8, 64) + listed + bytes(8)
+
+
+def text(architecture, name="a", body="ret;"):
+    return (
+        f"// compiling {name} takes 0 ms and 0 MiB\n.version 8.8\n.target sm_{architecture}\n"
+        f".address_size 64\n.visible .entry k() {{ {body} }}\n"
+    ).encode()
+
+
+def zstd(content, zero_blocks=0):
+    """A frame that does not give its size: the content as it is, and then blocks of 128 KiB of zeros."""
+    blocks = [(len(content) << 3).to_bytes(3, "little") + content, *[b"\x02\x00\x10\x00"] * zero_blocks]
+    return b"\x28\xb5\x2f\xfd\x00\x38" + b"".join(blocks) + b"\x01\x00\x00"
+
+
+def write_packed(path, content):
+    packers = {".zst": zstd, ".gz": gzip.compress, ".xz": lzma.compress, ".bz2": bz2.compress}
+    return write(path, packers.get(path.suffix.lower(), bytes)(content))
+
+
+def add_variables(prefix, variables, key="Environment", kind="str(2):"):
+    def quoted(string):
+        return (
+            '"' + re.sub(r"[^ -~]", lambda char: f"\\x{ord(char[0]):04x}", string.replace("\\", "\\\\")) + '"'
+        )
+
+    with (prefix / "user.reg").open("a") as registry:
+        registry.write(f"\n[{key}] 1\n")
+        registry.writelines(f"{quoted(name)}={kind}{quoted(value)}\n" for name, value in variables.items())
 
 
 def slow(name, unpacked=1000, ms=0, mib=0):

@@ -1,13 +1,13 @@
 """nvcuda-setup inspect, on made-up programs. The test driver's GPU is an sm_90."""
 
-import json
 import os
 import random
 import shlex
 import struct
+import subprocess
 
 import pytest
-from made_programs import cubin, fatbin, program, ptx, write_program
+from made_programs import add_variables, concatenated, cubin, entry, fatbin, program, ptx, write_program
 from nvcuda_setup.base.errors import SetupError
 from nvcuda_setup.inspection import images
 from nvcuda_setup.inspection.contents import read_contents
@@ -18,21 +18,11 @@ pytestmark = pytest.mark.test_driver
 OLD = fatbin(cubin(52), cubin(75), ptx(52, unpacked=1 << 20), ptx(75, unpacked=4 << 20))
 
 
-@pytest.fixture
-def inspect(command):
-    def run(*args, **settings):
-        result = command("inspect", "--json", *args, **settings)
-        assert (result.status, result.err) == (0, "")
-        return json.loads(result.out)
-
-    return run
-
-
 def test_an_old_program_shows_its_contents_and_how_much_to_compile(command, folder):
     write_program(folder / "M.exe", OLD, OLD, imports=["KERNEL32.dll", "nvcuda.dll"], data=b"\0nvml.dll\0")
     write_program(folder / "plain.dll", imports=["KERNEL32.dll"])
     write(folder / "notes.txt", "nvcuda.dll")
-    status, out, err = command("inspect", folder)
+    status, out, err = command("inspect", "--verbose", folder)
     assert (status, err) == (0, "")
     assert out.splitlines()[2:10] == [
         str(folder / "M.exe"),
@@ -42,7 +32,7 @@ def test_an_old_program_shows_its_contents_and_how_much_to_compile(command, fold
         "  PTX           6.3 for sm_52 sm_75",
         "  Needs         nvcuda.dll",
         "  May load      nvml.dll",
-        "  Verdict       needs compiling: 2 images, 8.0 MiB of PTX, about 20 s on one core",
+        "  Verdict       needs compiling: 2 images, 8.0 MiB of PTX",
     ]
     assert shlex.split(out.splitlines()[-1]) == ["nvcuda-setup", "warm", str(folder)]
     assert "plain.dll" not in out and "notes.txt" not in out
@@ -55,6 +45,12 @@ def test_an_old_program_shows_its_contents_and_how_much_to_compile(command, fold
         ({"images": [fatbin(cubin(90, flags=0x100000))]}, "runs as it is", None),
         ({"images": [fatbin(cubin(75, size=1328))], "imports": ["nvcuda.dll"]}, "runs as it is", None),
         ({"images": [fatbin(cubin(89), ptx(89, 78))]}, "needs compiling", None),
+        ({"images": [fatbin(concatenated(cubin(80), cubin(90)))]}, "runs as it is", None),
+        ({"images": [fatbin(concatenated(ptx(120), ptx(75)), cubin(80))]}, "needs compiling", None),
+        ({"images": [fatbin(entry(8, 90, b"LTO IR"), cubin(80))]}, "unknown", None),
+        ({"images": [fatbin(entry(0x80, 90, b"Tile IR")), fatbin(cubin(90))]}, "unknown", None),
+        ({"images": [fatbin(entry(8, 90, b"LTO IR"), cubin(90))]}, "runs as it is", None),
+        ({"images": [fatbin(*map(cubin, range(10, 91)))]}, "unknown", None),
         ({"images": [fatbin(cubin(75), cubin(100))]}, "cannot run", "no usable code"),
         ({"images": [fatbin(ptx(120, 87))]}, "cannot run", "no usable code"),
         ({"images": [fatbin(ptx(75, 94))]}, "cannot run", "too old a driver: it reads PTX up to 9.0"),
@@ -85,7 +81,9 @@ def test_a_newer_runtime_needs_a_newer_driver(inspect, folder):
 def test_images_with_no_code_are_counted_unless_the_library_is_nvidias(command, folder):
     for name in ("mine.dll", "cublas64_12.dll"):
         write_program(folder / name, fatbin(cubin(90)), fatbin(cubin(80)))
-    theirs, mine = (line for line in command("inspect", folder).out.splitlines() if "Verdict" in line)
+    theirs, mine = (
+        line for line in command("inspect", "--verbose", folder).out.splitlines() if "  Verdict" in line
+    )
     assert theirs.endswith("runs as it is") and "no code for this GPU in 1 of its 2 images" in mine
 
 
@@ -111,6 +109,65 @@ def test_paths_as_people_type_them(inspect, tmp_path, typed):
     assert [file["path"] for file in inspect(typed)["files"]] == [str(path)]
 
 
+def test_the_registrys_path_is_expanded(inspect, tmp_path):
+    prefix = make_prefix(tmp_path / "prefix")
+    add_variables(prefix, {"Path": r"%PATH%;%cuda_path%\bin", "CUDA_PATH": r"C:\cuda"})
+    write_program(prefix / "drive_c/cuda/bin/cudart64_12.dll")
+    [file] = inspect(write_program(prefix / "drive_c/a.exe", imports=["cudart64_12.dll"]))["files"]
+    assert file["verdicts"][0]["verdict"] == "runs as it is"
+
+
+def test_the_verdict_on_many_files_is_short(command, folder):
+    for index in range(100):
+        write_program(folder / f"old{index}.dll", OLD, imports=["OpenCL.dll"])
+        write_program(folder / f"plugin{index}.dll", imports=["cufft64_100.dll"])
+    assert command("inspect", folder).out.splitlines()[1:7] == [
+        "Verdict: cannot run in part, and needs compiling; wine-nvcuda does not support OpenCL",
+        "  Files         200 with CUDA (needs compiling: 100, cannot run: 100)",
+        "  To compile    100 images, 400.0 MiB of PTX, in old0.dll and 99 more files",
+        "  Cannot run    plugin0.dll: a missing library: no cufft64_100.dll beside it, among the given "
+        "paths or in the prefix (and 99 more)",
+        "  Unsupported   OpenCL.dll, in old0.dll (and 99 more)",
+        "--verbose describes each file.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("parts", "named"),
+    [
+        ({"imports": ["cupti64_2025.1.0.dll"]}, "CUPTI"),
+        ({"data": "\0OPENCL.DLL\0".encode("utf-16-le")}, "OpenCL"),
+        ({"data": b"\0nvofapi64.dll\0"}, "optical flow"),
+    ],
+)
+def test_unsupported_libraries_are_named(command, folder, parts, named):
+    write_program(folder / "cupti64_2025.1.0.dll")
+    write_program(folder / "cuda.dll", imports=["nvcuda.dll"])
+    write_program(folder / "a.exe", **parts)
+    assert f"Verdict: runs as it is; wine-nvcuda does not support {named}\n" in command("inspect", folder).out
+
+
+@pytest.mark.parametrize(
+    ("given", "own"), [("a.exe", "NvCuda.dll"), ("", "NvCuda.dll"), ("", "bin/nvcuda.dll")]
+)
+def test_a_programs_own_nvcuda_is_named_with_a_command_that_sets_it_aside(command, folder, given, own):
+    write_program(folder / "a.exe", imports=["nvcuda.dll"])
+    write_program(folder / own, OLD)
+    out = command("inspect", folder / given).out
+    assert "Verdict: unknown\n" in out and "can win over ours" in command("warm", folder / given).err
+    subprocess.run(out.partition("Set it aside: ")[2].splitlines()[0], shell=True, check=True)
+    assert "Verdict: runs as it is\n" in command("inspect", folder / given).out
+    assert (folder / f"{own}.off").exists()
+
+
+def test_our_installed_dlls_are_not_the_programs_own(inspect, tmp_path):
+    prefix = make_prefix(tmp_path / "prefix")
+    for name in ("windows/system32/nvcuda.dll", "Program Files/NVIDIA Corporation/NVSMI/nvml.dll"):
+        write_program(prefix / "drive_c" / name)
+    write_program(prefix / "drive_c/a.exe", imports=["nvcuda.dll"], data=b"\0nvml.dll\0")
+    assert inspect(prefix)["bundled"] == []
+
+
 def test_drive_z_needs_no_prefix_and_another_names_the_cause(command, folder):
     write_program(folder / "a.dll", OLD)
     assert "needs compiling" in command("inspect", "Z:" + str(folder).replace("/", "\\")).out
@@ -134,7 +191,7 @@ def test_each_bad_file_is_named_and_the_rest_are_read(command, folder):
     os.mkfifo(folder / "pipe.dll")
     (folder / "loop").symlink_to(folder)
     status, out, err = command("inspect", folder, folder / "absent")
-    assert status == 1 and out.count("Verdict") == 1
+    assert status == 1 and "Verdict: needs compiling, and is unknown in part" in out and "1 with CUDA" in out
     causes = ["absent: it does not exist", "cut.dll: it is cut short", "is damaged", "no PE header"]
     assert [cause in line for cause, line in zip(causes, err.splitlines())] == [True] * 4, err
 
@@ -147,7 +204,7 @@ def test_a_huge_file_takes_little_memory(start, folder):
     process = start("inspect", folder)
     out, err = process.stdout.read(), process.stderr.read()
     assert os.wait4(process.pid, 0)[2].ru_maxrss < 200 << 10
-    assert "needs compiling: 1 image" in out and "huge.ptx: it is too large" in err
+    assert "To compile    1 image" in out and "huge.ptx: it is too large" in err
 
 
 def test_no_damage_gets_past_the_reader(build, tmp_path, monkeypatch):

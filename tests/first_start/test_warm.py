@@ -9,13 +9,13 @@ import time
 from types import SimpleNamespace
 
 import pytest
-from made_programs import cubin, fatbin, ptx, slow, write_program
+from made_programs import add_variables, cubin, fatbin, ptx, slow, text, write_packed, write_program
+from nvcuda_setup.inspection.driver_script import answer
 from nvcuda_setup.inspection.images import Image
 from nvcuda_setup.inspection.machine import Gpu
 from nvcuda_setup.inspection.verdict import Job
 from nvcuda_setup.warming import pool
 from nvcuda_setup.warming.limits import Limits, find_limits
-from nvcuda_setup.warming.progress import seconds_left
 from setup_support import assert_refused, make_prefix, write
 
 pytestmark = pytest.mark.test_driver
@@ -66,7 +66,7 @@ def test_the_time_limit_ends_an_image_and_progress_shows_meanwhile(command, fold
     write_program(folder / "a.dll", slow("stuck", ms=FOR_EVER))
     status, out, err = command("warm", "--time-limit", 1, folder)
     assert status == 1 and "a.dll failed: it stalled, or takes more than the --time-limit of 1 s" in err
-    assert re.search(r"0 of 1 done, 1 compiling, about \d+ s left", out)
+    assert re.search(r"0 of 1 done, 1 compiling, \d+ s so far", out) and "about" not in out
 
 
 @pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGKILL])
@@ -180,12 +180,50 @@ def test_idle_images_on_all_workers_have_stalled(driver_env, cache, monkeypatch)
 def test_the_limits_of_a_cgroup_and_its_ancestors(tmp_path, membership, files):
     write(tmp_path / "proc/meminfo", "MemAvailable:   9000 kB\n")
     write(tmp_path / "proc/self/cgroup", membership)
-    for name, text in files.items():
-        write(tmp_path / "sys/fs/cgroup" / name, text)
+    for name, content in files.items():
+        write(tmp_path / "sys/fs/cgroup" / name, content)
     assert find_limits({}, tmp_path) == Limits(1, 800)
 
 
-def test_the_time_left_learns_from_compiled_images_and_not_from_cached_ones():
-    job = SimpleNamespace(ptx_bytes=100 << 20)
-    state = SimpleNamespace(compiled=[(job, 500), (job, 0.01)], waiting=[job], running={})
-    assert seconds_left(state) == pytest.approx(500, rel=0.01)
+@pytest.mark.parametrize(
+    ("user", "folder"),
+    [
+        ({"CUDA_CACHE_PATH": r"%systemdrive%\cache"}, "cache"),
+        ({"CUDA_CACHE_PATH": r"%Zed%\cache", "ZED": r"%SystemRoot%\z"}, "windows/z/cache"),
+        ({"CUDA_CACHE_PATH": r"%LOCALAPPDATA%\%Näme%", "Näme": "100%"}, "users/me/100%"),
+        ({"CUDA_CACHE_PATH": r"%ProgramData%\%FROM_UNIX%"}, "ProgramData/unix"),
+    ],
+)
+def test_variables_in_the_registry_are_expanded(command, tmp_path, user, folder):
+    prefix = make_prefix(tmp_path / "prefix")
+    add_variables(prefix, user)
+    add_variables(prefix, {"LOCALAPPDATA": r"C:\users\me"}, key="Volatile Environment")
+    assert command("warm", write_program(prefix / "drive_c/a.dll", slow("one")), FROM_UNIX="unix").status == 0
+    assert events(prefix / "drive_c" / folder, "end") == ["one"]
+
+
+@pytest.mark.parametrize(("name", "kind"), [("%HOME%", "str(2):"), ("%SystemDrive%", "")])
+def test_a_variable_that_wine_leaves_is_named(command, tmp_path, name, kind):
+    prefix = make_prefix(tmp_path / "prefix")
+    add_variables(prefix, {"CUDA_CACHE_PATH": name + r"\cache"}, kind=kind)
+    assert_refused(command("warm", write_program(prefix / "drive_c/a.dll", slow("one"))), f"holds {name}")
+
+
+def test_of_a_renderers_files_only_the_one_for_this_gpu_is_compiled(command, folder, cache):
+    for architecture in (52, 75, 120):
+        write_packed(
+            folder / f"kernel_compute_{architecture}.ptx.zst", text(architecture, f"c{architecture}")
+        )
+    write_packed(folder / "rays.ptx.zst", text(50, "rays", "call (%r1), _optix_get_launch_index_x, ();"))
+    write_packed(folder / "services.ptx.zst", text(50, "services").replace(b".entry", b".func"))
+    write_packed(folder / "denoise_optix_helper.ptx.gz", text(50, "denoise", "call f_optix_helper, ();"))
+    status, _, err = command("warm", folder)
+    assert (status, err) == (0, "") and sorted(events(cache, "end")) == ["c75", "denoise"]
+
+
+def test_a_packed_file_reaches_the_driver_as_a_program_loads_it(tmp_path):
+    calls = []
+    driver = SimpleNamespace(make_context=lambda: calls.append("context"), compile_in_context=calls.append)
+    ptx = text(75, "one").replace(b"\n", b"\r\n")
+    assert answer(driver, str(write_packed(tmp_path / "a.ptx.zst", ptx)), 0, len(ptx), True) == {}
+    assert calls == ["context", ptx]

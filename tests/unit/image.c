@@ -58,6 +58,26 @@ START_TEST(every_cut_of_a_binary_is_noticed)
 }
 END_TEST
 
+/* What ptxas of CUDA 12.9 and of CUDA 13 changes for sm_90a and sm_100a. */
+START_TEST(a_cubin_for_one_gpu_keeps_its_suffix)
+{
+    size_t size = read_sample(2);
+    char *attribute = memmem(bytes, size, "\x02\x09\x00\x00\x02", 5);
+
+    ck_assert(attribute && !examine_image(bytes, size).targets->variant);
+    if (_i == 0) attribute[2] = 1;
+    if (_i == 1) bytes[48] |= 8;
+    if (_i == 2)
+    {
+        bytes[8] = 7;
+        bytes[48] = 120;
+        bytes[49] = 0x0d;
+    }
+    ck_assert(examine_image(bytes, size).targets->variant == 'a');
+    ck_assert_uint_eq(examine_image(bytes, size).targets->architecture, 120);
+}
+END_TEST
+
 START_TEST(comments_hide_nothing_and_fake_nothing)
 {
     static const char ptx[] =
@@ -108,6 +128,7 @@ void add_image_tests(TCase *tests)
     tcase_add_loop_test(tests, a_whole_image_gives_its_kind_size_and_targets, 0, ARRAY_SIZE(samples));
     tcase_add_loop_test(tests, every_cut_of_a_binary_is_noticed, 1, ARRAY_SIZE(samples));
     tcase_add_loop_test(tests, code_fits_the_gpus_that_nvidia_documents, 0, ARRAY_SIZE(fittings));
+    tcase_add_loop_test(tests, a_cubin_for_one_gpu_keeps_its_suffix, 0, 3);
     tcase_add_test(tests, only_a_gpu_with_no_machine_code_needs_compiling);
     tcase_add_test(tests, comments_hide_nothing_and_fake_nothing);
 }

@@ -10,7 +10,9 @@
 #define FATBIN_ENTRY_SIZE 32
 #define FATBIN_ENTRY_PTX 1
 #define FATBIN_ENTRY_CUBIN 2
+#define FATBIN_ENTRY_CONCATENATED 0x100
 #define FATBIN_FULL_ENTRY_SIZE 64
+#define FATBIN_MAX_ENTRIES 1024 /* so that no image takes long to examine */
 #define FATBIN_FOR_ONE_GPU 0x100000
 #define FATBIN_FOR_A_FAMILY 0x200000
 
@@ -20,6 +22,11 @@
 #define ELF_MACHINE_CUDA 190
 #define ELF_SECTION_NOTE 7
 #define ELF_SECTION_NOBITS 8
+#define ELF_SECTION_COMPAT 0x70000086
+#define ELF_ABI_7_FOR_ONE_GPU 0x800
+#define ELF_ABI_8_FOR_ONE_GPU 0x8
+#define COMPAT_FORMAT_SIZED 4
+#define COMPAT_FOR_ONE_GPU 9
 
 struct bytes
 {
@@ -53,21 +60,56 @@ static void add_target(struct image_info *info, struct image_target target)
         known->size += target.size;
         return;
     }
-    if (info->target_count < MAX_IMAGE_TARGETS) info->targets[info->target_count++] = target;
+    if (info->target_count < MAX_IMAGE_TARGETS)
+        info->targets[info->target_count++] = target;
+    else
+        info->has_other_code = true;
 }
 
-static struct image_target entry_target(struct bytes bytes, uint64_t entry)
+static void add_entry(struct bytes header, struct image_info *info)
 {
-    struct image_target target = {.architecture = field(bytes, entry + 28, 4),
-                                  .size = field(bytes, entry + 8, 8)};
+    struct image_target target = {.architecture = field(header, 28, 4),
+                                  .size = field(header, 56, 8) ?: field(header, 8, 8)};
+    uint64_t kind = field(header, 0, 2);
 
-    if (field(bytes, entry, 2) == FATBIN_ENTRY_PTX)
-        target.ptx_version = field(bytes, entry + 26, 2) * 10 + field(bytes, entry + 24, 2);
-    if (field(bytes, entry + 4, 4) < FATBIN_FULL_ENTRY_SIZE) return target;
-    if (field(bytes, entry + 40, 8) & FATBIN_FOR_A_FAMILY) target.variant = 'f';
-    if (field(bytes, entry + 40, 8) & FATBIN_FOR_ONE_GPU) target.variant = 'a';
-    target.size = field(bytes, entry + 56, 8) ?: target.size;
-    return target;
+    if (kind == FATBIN_ENTRY_PTX) target.ptx_version = field(header, 26, 2) * 10 + field(header, 24, 2);
+    if (field(header, 40, 8) & FATBIN_FOR_A_FAMILY) target.variant = 'f';
+    if (field(header, 40, 8) & FATBIN_FOR_ONE_GPU) target.variant = 'a';
+    if (kind == FATBIN_ENTRY_PTX || kind == FATBIN_ENTRY_CUBIN)
+        add_target(info, target);
+    else
+        info->has_other_code = true;
+}
+
+/* The padded end of a string, given the place of its offset and length. */
+static uint64_t end_of_string(struct bytes header, uint64_t place)
+{
+    uint64_t offset = field(header, place, 4);
+
+    return offset ? (offset + field(header, place + 4, 4) + 8) / 8 * 8 : 0;
+}
+
+/* `fatbinary --concat` packs several entries as one, and lists their headers in its own. These have no size
+ * field: each ends after its identifier and options. */
+static void add_concatenated_entries(struct bytes header, struct image_info *info)
+{
+    uint64_t list = field(header, 20, 4), count = field(header, list, 4), position = list + 8;
+
+    if (!count) info->has_other_code = true;
+    for (; count && count <= FATBIN_MAX_ENTRIES; count--)
+    {
+        struct bytes inner;
+        uint64_t size = FATBIN_FULL_ENTRY_SIZE, options;
+
+        if (position + size > header.size) break;
+        inner = (struct bytes){header.data + position, header.size - position};
+        add_entry(inner, info);
+        options = field(inner, 20, 4);
+        if (end_of_string(inner, 32) > size) size = end_of_string(inner, 32);
+        if (options && end_of_string(inner, options) > size) size = end_of_string(inner, options);
+        position += size;
+    }
+    if (count) info->has_other_code = true;
 }
 
 static void examine_fatbin(struct bytes bytes, struct image_info *info)
@@ -76,17 +118,24 @@ static void examine_fatbin(struct bytes bytes, struct image_info *info)
 
     extend(info, 0, FATBIN_HEADER_SIZE);
     extend(info, entry, field(bytes, 8, 8));
-    while (entry < info->size && entry + FATBIN_ENTRY_SIZE <= bytes.size)
+    for (int count = 0; entry < info->size && entry + FATBIN_ENTRY_SIZE <= bytes.size; count++)
     {
-        uint64_t kind = field(bytes, entry, 2), header = field(bytes, entry + 4, 4),
-                 payload = field(bytes, entry + 8, 8);
+        struct bytes header = {bytes.data + entry, field(bytes, entry + 4, 4)};
+        uint64_t payload = field(bytes, entry + 8, 8);
 
-        info->damaged = header < FATBIN_ENTRY_SIZE || payload > info->size - entry ||
-                        header > info->size - entry - payload;
-        if (info->damaged || payload > bytes.size) return;
-        if (kind == FATBIN_ENTRY_PTX || kind == FATBIN_ENTRY_CUBIN)
-            add_target(info, entry_target(bytes, entry));
-        entry += header + payload;
+        info->damaged = header.size < FATBIN_ENTRY_SIZE || payload > info->size - entry ||
+                        header.size > info->size - entry - payload;
+        if (info->damaged || payload > bytes.size || header.size > bytes.size - entry) return;
+        if (count == FATBIN_MAX_ENTRIES)
+        {
+            info->has_other_code = true;
+            return;
+        }
+        if (field(header, 0, 2) == FATBIN_ENTRY_CONCATENATED)
+            add_concatenated_entries(header, info);
+        else
+            add_entry(header, info);
+        entry += header.size + payload;
     }
 }
 
@@ -105,16 +154,31 @@ static void check_note(struct bytes bytes, uint64_t name_offset, struct image_in
         memcpy(info->foreign_note, name, sizeof(name));
 }
 
+/* From CUDA 13 on, an attribute in the section .nv.compat tells sm_90a from sm_90. */
+static bool is_for_one_gpu(struct bytes bytes, uint64_t section)
+{
+    uint64_t offset = field(bytes, section + 24, 8), size = field(bytes, section + 32, 8);
+
+    if (offset > bytes.size || size > bytes.size - offset) return false;
+    for (uint64_t position = offset; position + 4 <= offset + size; position += 4)
+    {
+        if (field(bytes, position + 1, 1) == COMPAT_FOR_ONE_GPU) return field(bytes, position + 2, 1);
+        if (field(bytes, position, 1) == COMPAT_FORMAT_SIZED) position += field(bytes, position + 2, 2);
+    }
+    return false;
+}
+
 static void examine_cubin(struct bytes bytes, struct image_info *info)
 {
     uint64_t sections = field(bytes, 40, 8), count = field(bytes, 60, 2), flags = field(bytes, 48, 4);
-    uint64_t names = field(bytes, sections + field(bytes, 62, 2) * ELF_SECTION_SIZE + 24, 8);
+    uint64_t names = field(bytes, sections + field(bytes, 62, 2) * ELF_SECTION_SIZE + 24, 8), compat = 0;
+    bool is_abi_8 = field(bytes, 8, 1) >= 8;
 
     extend(info, 0, ELF_HEADER_SIZE);
     if (info->size > bytes.size) return;
     /* Version 8 of the ABI moved the architecture up by a byte. */
-    add_target(info,
-               (struct image_target){.architecture = (field(bytes, 8, 1) >= 8 ? flags >> 8 : flags) & 0xff});
+    add_target(info, (struct image_target){.architecture = (is_abi_8 ? flags >> 8 : flags) & 0xff});
+    if (flags & (is_abi_8 ? ELF_ABI_8_FOR_ONE_GPU : ELF_ABI_7_FOR_ONE_GPU)) info->targets->variant = 'a';
     extend(info, field(bytes, 32, 8), field(bytes, 54, 2) * field(bytes, 56, 2));
     extend(info, sections, count * ELF_SECTION_SIZE);
     if (info->size > bytes.size) return;
@@ -125,10 +189,12 @@ static void examine_cubin(struct bytes bytes, struct image_info *info)
         uint64_t type = field(bytes, section + 4, 4);
 
         if (type == ELF_SECTION_NOTE) check_note(bytes, names + field(bytes, section, 4), info);
+        if (type == ELF_SECTION_COMPAT) compat = section;
         /* Some of NVIDIA's own section types take no room in the file either. */
         if (type < ELF_SECTION_NOBITS)
             extend(info, field(bytes, section + 24, 8), field(bytes, section + 32, 8));
     }
+    if (compat && is_for_one_gpu(bytes, compat)) info->targets->variant = 'a';
 }
 
 static bool skip_word(struct bytes text, uint64_t *position, const char *word)
@@ -168,7 +234,15 @@ static void examine_text(struct bytes text, struct image_info *info)
     if (terminator) text.size = terminator - text.data;
     for (uint64_t position = 0; position < text.size;)
     {
-        if (skip_word(text, &position, "//"))
+        uint8_t first = text.data[position];
+
+        /* Most bytes start nothing. Only the first .target counts. */
+        if (architecture && first != '/')
+        {
+            depth += (first == '{') - (first == '}');
+            position++;
+        }
+        else if (skip_word(text, &position, "//"))
             skip_past(text, &position, "\n");
         else if (skip_word(text, &position, "/*"))
             skip_past(text, &position, "*/");

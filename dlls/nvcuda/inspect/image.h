@@ -31,6 +31,7 @@ struct image_info
     enum image_kind kind;
     uint64_t size; /* by its own headers, so more than was given if it is cut short; 0 if unknown */
     bool truncated, damaged;
+    bool has_other_code; /* that no target describes, such as LTO IR */
     size_t target_count;
     struct image_target targets[MAX_IMAGE_TARGETS];
     char foreign_note[32]; /* the first ELF note section that is not NVIDIA's */

@@ -5,14 +5,13 @@ from __future__ import annotations
 import argparse
 import json
 import shlex
-from collections import Counter
 from collections.abc import Iterator
 
 from ..base.terminal import printable
-from ..inspection import report
-from ..inspection.contents import Contents
+from ..inspection import report, summary
 from ..inspection.machine import Machine, ask_driver
-from ..inspection.verdict import Verdict, verdicts
+from ..inspection.survey import Survey
+from ..inspection.verdict import Judged, judge
 from . import program_files
 from .selection import LAUNCHERS
 
@@ -21,13 +20,14 @@ JSON_FORMAT = 1
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     program_files.add_arguments(parser)
+    parser.add_argument("--verbose", action="store_true", help="also describe each file")
     parser.add_argument("--json", action="store_true", help="print JSON instead of text")
 
 
 def run(args: argparse.Namespace) -> int:
     survey = program_files.survey(args)
     machine = ask_driver(survey.surroundings.environment)
-    judged = [(contents, verdicts(contents, survey, machine)) for contents in survey.files]
+    judged = judge(survey, machine)
     if args.json:
         document = {
             "format": JSON_FORMAT,
@@ -36,38 +36,34 @@ def run(args: argparse.Namespace) -> int:
             "no_gpu_because": machine.problem,
             "files": [report.as_json(*each) for each in judged],
             "unreadable": [{"path": str(path), "problem": problem} for path, problem in survey.unreadable],
+            "links_not_followed": list(map(str, survey.unfollowed)),
+            "bundled": [str(path) for paths in survey.bundled.values() for path in paths],
+            "unsupported": [{"path": str(path), "dll": dll} for path, dll in survey.unsupported],
         }
         print(json.dumps(document, indent=2))
-    elif judged:
-        print(*map(printable, _lines(args, machine, judged)), sep="\n")
-    elif not survey.unreadable:
-        print(program_files.NOTHING_FOUND)
+    elif judged or survey.bundled or survey.unreadable or survey.unfollowed:
+        print(*map(printable, _lines(args, survey, machine, judged)), sep="\n")
+    else:
+        print(program_files.NOTHING_FOUND, *map(printable, summary.unsupported_rows(survey)), sep="\n")
     return 1 if survey.unreadable else 0
 
 
-def _lines(
-    args: argparse.Namespace, machine: Machine, judged: list[tuple[Contents, list[Verdict]]]
-) -> Iterator[str]:
+def _lines(args: argparse.Namespace, survey: Survey, machine: Machine, judged: Judged) -> Iterator[str]:
     yield report.describe_machine(machine)
-    for each in judged:
-        yield from ["", *report.lines(*each)]
-    every = [verdict for _, of_file in judged for verdict in of_file]
-    if judged[1:]:
-        words = Counter(verdict.word for verdict in every)
-        yield from [
-            "",
-            f"{len(judged)} files with CUDA. "
-            + ", ".join(f"{word}: {count}" for word, count in words.items()).capitalize()
-            + ".",
-        ]
-    if jobs := [job for verdict in every for job in verdict.jobs]:
+    if args.verbose:
+        for each in judged:
+            yield from ["", *report.lines(*each)]
+        yield ""
+    yield from summary.lines(survey, machine, judged, args.verbose)
+    if judged and not args.verbose:
+        yield "--verbose describes each file."
+    if any(verdict.jobs for _, verdicts in judged for verdict in verdicts):
         place = [
             word
             for name in ("prefix", *LAUNCHERS)
             if (value := getattr(args, name))
             for word in (f"--{name}", value)
         ]
-        amount = report.amount(len(jobs), sum(job.ptx_bytes for job in jobs))
-        yield from ["", f"Unless its cache has them, the driver compiles {amount}. To use all cores, run:"]
+        yield "Compiling can take minutes, unless the driver has cached the result. To do it now, run:"
         paths = [f"./{path}" if path.startswith("-") else path for path in args.paths]
         yield "  " + shlex.join(["nvcuda-setup", "warm", *place, *paths])

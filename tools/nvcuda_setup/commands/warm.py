@@ -8,11 +8,11 @@ from collections.abc import Iterator
 
 from ..base.errors import SetupError
 from ..base.terminal import complain, printable
-from ..inspection.machine import Machine, ask_driver
+from ..inspection.machine import ask_driver
 from ..inspection.report import amount, counted, size
+from ..inspection.summary import cautions
 from ..inspection.surroundings import Surroundings
-from ..inspection.survey import Survey
-from ..inspection.verdict import CACHE_PER_BYTE, Job, verdicts
+from ..inspection.verdict import CACHE_PER_BYTE, LATER, UNKNOWN, Job, Judged, judge
 from ..warming.cache import Cache, open_cache
 from ..warming.limits import find_limits
 from ..warming.pool import Pool
@@ -42,6 +42,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     began = time.monotonic()
     survey = program_files.survey(args)
+    for caution in cautions(survey):
+        complain(caution)
     if not survey.files:
         if not survey.unreadable:
             print(program_files.NOTHING_FOUND)
@@ -49,8 +51,11 @@ def run(args: argparse.Namespace) -> int:
     machine = ask_driver(survey.surroundings.environment)
     if machine.problem:
         raise SetupError(f"compiling needs the GPU that the program will use, but {machine.problem}")
-    if not (jobs := list(_jobs(survey, machine))):
-        print("Nothing needs compiling.")
+    judged = judge(survey, machine)
+    if not (jobs := list(_jobs(judged))):
+        words = {verdict.word for _, verdicts in judged for verdict in verdicts}
+        is_uncertain = survey.unreadable or survey.unfollowed or words & {UNKNOWN, LATER}
+        print("Nothing was found that warm can compile." if is_uncertain else "Nothing needs compiling.")
         return 1 if survey.unreadable else 0
 
     cache = open_cache(survey.surroundings, machine.version)
@@ -80,10 +85,10 @@ def run(args: argparse.Namespace) -> int:
     return 0 if is_kept and not pool.failed and not survey.unreadable else 1
 
 
-def _jobs(survey: Survey, machine: Machine) -> Iterator[Job]:
+def _jobs(judged: Judged) -> Iterator[Job]:
     """A file that lacks a library is compiled all the same: the program may find it where we do not."""
-    for contents in survey.files:
-        for verdict in verdicts(contents, survey, machine):
+    for contents, verdicts in judged:
+        for verdict in verdicts:
             if verdict.reasons:
                 complain(f"{contents.path} may not run: {'; '.join(verdict.reasons)}")
             yield from verdict.jobs

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
 import re
 from collections import Counter
@@ -12,20 +13,19 @@ from typing import BinaryIO
 
 from ..base import pe
 from ..base.errors import SetupError
-from . import libraries
+from . import image_files, libraries
 from .images import FATBIN_START, Image, Target, examine, newest_ptx
 
 PIECE = 1 << 20
 MAX_IMAGES = 100_000
 MAX_SECTIONS = 96  # as Windows once allowed
-MAX_PTX_FILE = 256 << 20
 PROGRAM_SUFFIXES = {".exe", ".dll", ".pyd"}
-IMAGE_SUFFIXES = {".fatbin", ".cubin", ".ptx"}
 # nvcc puts there the images that the runtime loads as modules.
 MODULE_SECTION = b".nv_fatb"
 # nvcc emits an image even for a source with no kernel. It is never loaded, and its machine code is smaller.
 SMALLEST_KERNEL = 2048
 LONGEST_NAME = 100
+DLL_ENDING = re.compile(rb"\.(?:[dD][lL][lL]|\0[dD]\0[lL]\0[lL])")
 CUDA_OF_OLD_PTX = {
     32: "5.5",
     40: "6.0",
@@ -57,6 +57,11 @@ class Contents:
     # All the DLLs that it imports, and those of NVIDIA's that it only names, and so may load later.
     imports: list[str] = field(default_factory=list)
     named: list[str] = field(default_factory=list)
+    # The DLLs that it imports or names, and that wine-nvcuda does not support.
+    unsupported: list[str] = field(default_factory=list)
+    # A file that is one image, and no program.
+    is_image_file: bool = False
+    is_compiled_later: bool = False
 
     @property
     def needs(self) -> list[str]:
@@ -85,25 +90,18 @@ class Contents:
 
 def read_contents(path: Path) -> Contents | None:
     """None unless it is a Windows program or an image. Raises SetupError if it is a damaged one."""
-    with path.open("rb") as file:
-        if path.suffix.lower() in IMAGE_SUFFIXES:
-            return _read_image_file(path, file)
-        if header := pe.read_header(path):
+    if image_files.is_image_name(path):
+        if not (found := image_files.read(path)):
+            return None
+        return Contents(
+            path, modules=[found.image], is_image_file=True, is_compiled_later=found.is_compiled_later
+        )
+    if header := pe.read_header(path):
+        with path.open("rb") as file:
             return _read_program(path, file, header)
-        if path.suffix.lower() in PROGRAM_SUFFIXES:
-            raise SetupError("it is damaged, or no Windows program: it has no PE header")
+    if path.suffix.lower() in PROGRAM_SUFFIXES:
+        raise SetupError("it is damaged, or no Windows program: it has no PE header")
     return None
-
-
-def _read_image_file(path: Path, file: BinaryIO) -> Contents | None:
-    size = os.fstat(file.fileno()).st_size
-    if path.suffix.lower() == ".ptx" and size > MAX_PTX_FILE:
-        raise SetupError(f"it is too large for PTX, at more than {MAX_PTX_FILE >> 20} MiB")
-    if not (image := examine(file, 0, size)):
-        return None  # Pro Tools' sessions, for one, end in .ptx too
-    if not image.is_whole:
-        raise SetupError("its image is damaged or cut short")
-    return Contents(path, modules=[image._replace(size=size)])
 
 
 def _read_program(path: Path, file: BinaryIO, header: pe.Header) -> Contents:
@@ -122,34 +120,52 @@ def _read_program(path: Path, file: BinaryIO, header: pe.Header) -> Contents:
         # A .NET assembly keeps all in its one section of code.
         if section.flags & pe.SECTION_CODE and not pe.is_managed(header):
             continue
+        earlier = count
         for image in _images_in(file, section, names):
             if (count := count + 1) > MAX_IMAGES:
                 raise SetupError(f"it is damaged: it seems to hold more than {MAX_IMAGES:,} images")
             if section.name == MODULE_SECTION and not image.is_whole:
                 raise SetupError(f"its image at offset {image.offset:#x} is damaged")
-            if not image.is_whole or not any(
-                target.ptx_version or target.size >= SMALLEST_KERNEL for target in image.targets
-            ):
+            if not image.is_whole or not _has_code(image):
                 continue
             if section.name == MODULE_SECTION or not has_modules:
                 contents.modules.append(image)
             else:
                 contents.pieces[tuple(target._replace(size=0) for target in image.targets)] += 1
+        if section.name == MODULE_SECTION and count == earlier:
+            raise SetupError("its images are packed, or in a form that is not read")
     # NVIDIA's DLLs name themselves, with more digits.
     own = libraries.family(path.name)
-    contents.named = sorted(
-        name for name in names - set(map(str.lower, contents.imports)) if libraries.family(name) != own
-    )
+    names -= set(map(str.lower, contents.imports))
+    others = sorted(name for name in names if libraries.family(name) != own)
+    contents.named = list(filter(libraries.is_nvidias, others))
+    contents.unsupported = list(filter(libraries.is_unsupported, [*contents.imports, *others]))
     return contents
 
 
+def _has_code(image: Image) -> bool:
+    return image.has_other_code or any(
+        target.ptx_version or target.size >= SMALLEST_KERNEL for target in image.targets
+    )
+
+
+_memmem = ctypes.CDLL(None).memmem
+_memmem.argtypes = [ctypes.c_char_p, ctypes.c_size_t] * 2
+_memmem.restype = ctypes.c_void_p
+
+
+def _holds(piece: bytes, text: bytes) -> bool:
+    """Several times as fast as Python's own search."""
+    return bool(_memmem(piece, len(piece), text, len(text)))
+
+
 def _images_in(file: BinaryIO, section: pe.Section, names: set[str]) -> Iterator[Image]:
-    """Adds to the names those of NVIDIA's DLLs that stand between the images."""
+    """Adds to the names those of NVIDIA's and of unsupported DLLs that stand between the images."""
     position, end = section.offset, section.offset + section.size
     length = LONGEST_NAME * 2
     while position < end:
         piece = os.pread(file.fileno(), min(length + 2 * LONGEST_NAME, end - position), position)
-        found = piece.find(FATBIN_START)
+        found = piece.find(FATBIN_START) if _holds(piece, FATBIN_START) else -1
         names.update(_names_in(piece if found < 0 else piece[:found]))
         if found >= 0 and (image := examine(file, position + found, end)):
             yield image
@@ -160,13 +176,12 @@ def _images_in(file: BinaryIO, section: pe.Section, names: set[str]) -> Iterator
 
 
 def _names_in(piece: bytes) -> Iterator[str]:
-    lowered = piece.lower()
-    for ending in re.finditer(rb"\.(?:dll|\0d\0l\0l)", lowered):
-        before = lowered[max(0, ending.start() - LONGEST_NAME) : ending.start()]
+    for ending in DLL_ENDING.finditer(piece):
+        before = piece[max(0, ending.start() - LONGEST_NAME) : ending.start()].lower()
         stem = before[::-1][1::2] if b"\0" in ending[0] else before[::-1]
         name = re.split(rb"[^\w.-]", stem, maxsplit=1)[0][::-1].decode() + ".dll"
-        if libraries.is_nvidias(name):
+        if libraries.is_nvidias(name) or libraries.is_unsupported(name):
             yield name
     # P/Invoke needs no ending.
-    if b"\0nvcuda\0" in piece:
+    if _holds(piece, b"\0nvcuda\0"):
         yield "nvcuda.dll"

@@ -1,4 +1,4 @@
-"""The process that talks to the driver, which may crash or stall. It imports nothing of ours.
+"""The process that talks to the driver, which may crash or stall.
 
 Its first line of output describes the driver. Then it answers each line of input, which names an image to
 compile. All lines are JSON.
@@ -11,7 +11,11 @@ import json
 import os
 import signal
 import sys
+from pathlib import Path
 from typing import Any
+
+from ..base.errors import SetupError
+from .compression import unpacked
 
 PR_SET_PDEATHSIG = 1
 CAPABILITY_MAJOR, CAPABILITY_MINOR = 75, 76
@@ -74,22 +78,31 @@ class Driver:
         self._call("cuModuleUnload", module)
 
 
-def answer(driver: Driver, path: str, offset: int, size: int) -> dict[str, Any]:
-    """No load has options, since they are part of the cache's key."""
+def _read_image(path: str, offset: int, size: int, is_image_file: bool) -> bytes:
+    if is_image_file:
+        with unpacked(Path(path)) as (view, length):
+            return view[:length]
+    with open(path, "rb") as file:
+        file.seek(offset)
+        return file.read(size)
+
+
+def answer(driver: Driver, path: str, offset: int, size: int, is_image_file: bool) -> dict[str, Any]:
+    """No load has options, since they are part of the cache's key.
+
+    An image file goes to cuModuleLoadData byte for byte, as programs such as Blender's Cycles load it.
+    """
     try:
-        with open(path, "rb") as file:
-            file.seek(offset)
-            image = file.read(size)
-        if len(image) < size:
+        if len(image := _read_image(path, offset, size, is_image_file)) != size:
             return {"error": "its file has changed"}
-        if driver.compiles_without_context(image):
+        if not is_image_file and driver.compiles_without_context(image):
             return {}
         try:
             driver.make_context()
         except DriverError as error:
             return {"error": str(error), "lacks_context": True}
         driver.compile_in_context(image)
-    except (DriverError, OSError) as error:
+    except (DriverError, SetupError, OSError) as error:
         return {"error": str(error)}
     return {}
 
@@ -107,7 +120,3 @@ def main() -> None:
         return
     for line in sys.stdin:
         print(json.dumps(answer(driver, *json.loads(line))), file=replies)
-
-
-if __name__ == "__main__":
-    main()

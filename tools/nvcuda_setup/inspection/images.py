@@ -9,6 +9,7 @@ from typing import BinaryIO, NamedTuple
 
 from ..base.errors import SetupError
 from ..install.stage import find_stage
+from .compression import mapped
 
 MAX_TARGETS = 40
 # With the version and size of its header, so that little else matches.
@@ -30,6 +31,7 @@ class _Info(ctypes.Structure):
         ("size", ctypes.c_uint64),
         ("truncated", ctypes.c_bool),
         ("damaged", ctypes.c_bool),
+        ("has_other_code", ctypes.c_bool),
         ("target_count", ctypes.c_size_t),
         ("targets", _Target * MAX_TARGETS),
         ("foreign_note", ctypes.c_char * 32),
@@ -71,6 +73,8 @@ class Image(NamedTuple):
     size: int
     targets: tuple[Target, ...]
     is_whole: bool
+    # Code that no target describes, such as LTO IR.
+    has_other_code: bool = False
 
 
 def examine(file: BinaryIO, offset: int, end: int) -> Image | None:
@@ -78,13 +82,16 @@ def examine(file: BinaryIO, offset: int, end: int) -> Image | None:
     if offset >= end:
         return None
     skipped = offset % mmap.ALLOCATIONGRANULARITY
-    # MAP_NORESERVE, or a file larger than the memory could not be mapped.
-    flags, length = mmap.MAP_PRIVATE | 0x4000, end - offset + skipped
-    with mmap.mmap(file.fileno(), length, flags, offset=offset - skipped) as view:
-        address = ctypes.addressof(ctypes.c_char.from_buffer(view, skipped))
-        info = _parser().examine_image(address, end - offset)
+    with mapped(file, offset - skipped, end - offset + skipped) as view:
+        image = examine_memory(view, skipped, end - offset)
+    return image and image._replace(offset=offset)
+
+
+def examine_memory(view: mmap.mmap, offset: int, size: int) -> Image | None:
+    info = _parser().examine_image(ctypes.addressof(ctypes.c_char.from_buffer(view, offset)), size)
     targets = tuple(
         Target(target.architecture, target.ptx_version, target.variant.strip(b"\0"), target.size)
         for target in info.targets[: info.target_count]
     )
-    return Image(offset, info.size, targets, not info.truncated and not info.damaged) if info.kind else None
+    is_whole = not info.truncated and not info.damaged
+    return Image(offset, info.size, targets, is_whole, info.has_other_code) if info.kind else None

@@ -14,6 +14,8 @@ OURS = {
     "nvml.dll": "libnvidia-ml.so.1",
     "nvoptix.dll": "libnvoptix.so.1",
 }
+# What wine-nvcuda does not support, by the family of its DLL.
+UNSUPPORTED = {"cupti": "CUPTI", "opencl": "OpenCL", "nvofapi": "optical flow"}
 NVIDIAS = re.compile(
     r"(?:nvcuda|nvcudart_hybrid64|nvcuvid|nvencodeapi(?:64)?|nvml|nvoptix|nvofapi(?:64)?|nvapi(?:64)?"
     r"|(?:cu(?:dart|blas|fft|rand|solver|sparse|dnn|pti)|npp|nv(?:rtc|jpeg|vm|blas|graph|toolsext))[a-z_-]*(?:32|64)_[\d_.]*\d"
@@ -29,6 +31,10 @@ def is_nvidias(name: str) -> bool:
 def family(name: str) -> str:
     """Without the version."""
     return re.sub(r"[\d_.]*\.dll$", "", name.lower())
+
+
+def is_unsupported(name: str) -> bool:
+    return family(name) in UNSUPPORTED
 
 
 def runtime_version(name: str) -> str | None:

@@ -9,7 +9,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-DRIVER_PROCESS = [sys.executable, "-I", "-S", str(Path(__file__).with_name("driver_script.py"))]
+DRIVER_PROCESS = [
+    *(sys.executable, "-I", "-S", "-B", "-c"),
+    f"import sys; sys.path.append(sys.argv[1]); from {__package__}.driver_script import main; main()",
+    str(Path(__file__).parents[2]),
+]
 PATIENCE_SECONDS = 120
 
 

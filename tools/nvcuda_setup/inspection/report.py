@@ -1,14 +1,19 @@
-"""What inspect prints, as text and as JSON."""
+"""What inspect says of each file, as text and as JSON."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from .contents import Contents
-from .libraries import is_nvidias
+from .libraries import UNSUPPORTED, family, is_nvidias
 from .machine import Machine
-from .verdict import COMPILES, SECONDS_PER_BYTE, Verdict
+from .verdict import COMPILES, LATER, UNUSED, Verdict
+
+EXPLANATIONS = {
+    UNUSED: "another of its files suits this GPU better",
+    LATER: "the program gives it to OptiX or links it, which warm cannot prepare",
+}
 
 
 def counted(number: int, noun: str) -> str:
@@ -16,16 +21,29 @@ def counted(number: int, noun: str) -> str:
 
 
 def size(count: float) -> str:
-    return f"{count / 2**20:,.1f} MiB" if count >= 2**20 else f"{count / 2**10:.0f} KiB"
-
-
-def duration(seconds: float) -> str:
-    return f"{seconds / 60:.0f} min" if seconds >= 120 else f"{max(seconds, 1):.0f} s"
+    return f"{count / 2**20:,.1f} MiB" if count >= 2**20 else f"{max(count / 2**10, bool(count)):.0f} KiB"
 
 
 def amount(images: int, ptx_bytes: int) -> str:
-    time = duration(ptx_bytes * SECONDS_PER_BYTE)
-    return f"{counted(images, 'image')}, {size(ptx_bytes)} of PTX, about {time} on one core"
+    return f"{counted(images, 'image')}, {size(ptx_bytes)} of PTX"
+
+
+def row(label: str, text: str) -> str:
+    return f"  {label:14}{text}"
+
+
+def unsupported(dlls: Iterable[str]) -> str:
+    """The end of a verdict."""
+    names = sorted({UNSUPPORTED[family(dll)] for dll in dlls})
+    return f"; wine-nvcuda does not support {' or '.join(names)}" if names else ""
+
+
+def lack_of_code(verdict: Verdict, contents: Contents) -> str | None:
+    # NVIDIA's libraries hold images for each kind of GPU, and choose among them.
+    if verdict.reasons or not verdict.unusable or is_nvidias(contents.path.name):
+        return None
+    share = f"{verdict.unusable:,} of its {counted(len(contents.modules), 'image')}"
+    return f"it has no code for this GPU in {share}, and fails if it uses one"
 
 
 def describe_machine(machine: Machine) -> str:
@@ -50,14 +68,15 @@ def _ptx(contents: Contents) -> dict[str, list[str]]:
 def _sentence(verdict: Verdict, contents: Contents) -> str:
     if verdict.reasons:
         return f"{verdict.word}: {'; '.join(verdict.reasons)}"
+    if verdict.bypass:
+        return f"{verdict.word}: {EXPLANATIONS[verdict.bypass]}"
     if not verdict.gpu:
         return f"{verdict.word}, without a GPU"
     text = f"{COMPILES}: {amount(len(verdict.jobs), verdict.ptx_bytes)}" if verdict.jobs else verdict.word
-    # NVIDIA's libraries hold images for each kind of GPU, and choose among them.
-    if verdict.unusable and not is_nvidias(contents.path.name):
-        share = f"{verdict.unusable:,} of its {counted(len(contents.modules), 'image')}"
-        text += f"; but it has no code for this GPU in {share}, and fails if it uses one"
-    return text
+    text += "".join(f"; {doubt}" for doubt in verdict.doubts)
+    if lack := lack_of_code(verdict, contents):
+        text += f"; but {lack}"
+    return text + unsupported(contents.unsupported)
 
 
 def lines(contents: Contents, verdicts: Sequence[Verdict]) -> Iterator[str]:
@@ -77,7 +96,7 @@ def lines(contents: Contents, verdicts: Sequence[Verdict]) -> Iterator[str]:
         ),
     ]
     yield str(contents.path)
-    yield from (f"  {label:14}{text}" for label, text in rows if text)
+    yield from (row(label, text) for label, text in rows if text)
 
 
 def as_json(contents: Contents, verdicts: Sequence[Verdict]) -> dict[str, Any]:
@@ -91,11 +110,13 @@ def as_json(contents: Contents, verdicts: Sequence[Verdict]) -> dict[str, Any]:
         "ptx": _ptx(contents),
         "needs": contents.needs,
         "may_load": contents.named,
+        "unsupported": contents.unsupported,
         "verdicts": [
             {
                 "gpu": verdict.gpu and verdict.gpu.name,
                 "verdict": verdict.word,
                 "reasons": verdict.reasons,
+                "doubts": verdict.doubts,
                 "images_to_compile": len(verdict.jobs),
                 "ptx_bytes": verdict.ptx_bytes,
                 "unusable_images": verdict.unusable,

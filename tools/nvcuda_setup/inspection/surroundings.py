@@ -7,16 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..base.errors import SetupError
-from ..base.files import read_text
 from ..wine.paths import unix_path
 from ..wine.prefix import Prefix
-from ..wine.reg_text import StringKey
+from .variables import windows_variables
 
-# Wine applies these over the Unix environment, in this order.
-REGISTRY_VARIABLES = {
-    "system.reg": r"System\\CurrentControlSet\\Control\\Session Manager\\Environment",
-    "user.reg": "Environment",
-}
 DRIVER_VARIABLES = (
     "CUDA_CACHE_PATH",
     "CUDA_CACHE_MAXSIZE",
@@ -39,25 +33,13 @@ class Surroundings:
         return self.environment.get(variable, "").strip() == "1"
 
 
-def _variable(key: StringKey, name: str) -> str | None:
-    try:
-        return key.get(name)
-    except SetupError:
-        return None  # Wine, too, passes over a value that is no string
-
-
 def surroundings_of(prefix: Prefix) -> Surroundings:
     """The prefix need not exist."""
     environment = prefix.launch.applied_to(os.environ)
-    keys = [
-        StringKey(read_text(prefix.path / name), key)
-        for name, key in REGISTRY_VARIABLES.items()
-        if os.access(prefix.path / name, os.R_OK)
-    ]
     for name in [name for name in environment if name.upper().startswith("CUDA_")]:
         environment[name.upper()] = environment.pop(name).partition("\r")[0]
-    for key in keys:
-        environment.update({name: value for name in DRIVER_VARIABLES if (value := _variable(key, name))})
+    variables = windows_variables(prefix.path, environment)
+    environment.update({name: variables[name] for name in DRIVER_VARIABLES if name in variables})
     if cache := environment.get("CUDA_CACHE_PATH"):
         # The DLL passes a Unix path on as it is.
         environment["CUDA_CACHE_PATH"] = cache if cache[0] == "/" else str(unix_path(cache, prefix.path))
@@ -67,10 +49,9 @@ def surroundings_of(prefix: Prefix) -> Surroundings:
         *sorted(prefix.drive_c.glob(TOOLKITS)),
         *prefix.drive_c.glob(f"{TOOLKITS}/x64"),
     ]
-    for listed in [environment.get("WINEPATH"), *(_variable(key, "PATH") for key in keys)]:
-        for folder in filter(None, (listed or "").split(";")):
-            try:
-                folders.append(unix_path(folder, prefix.path))
-            except (SetupError, OSError):
-                continue  # Windows, too, passes over such an entry
+    for folder in filter(None, dict.fromkeys(variables.get("PATH", "").split(";"))):
+        try:
+            folders.append(unix_path(folder, prefix.path))
+        except (SetupError, OSError):
+            continue  # Windows, too, passes over such an entry
     return Surroundings(prefix, environment, [folder for folder in folders if os.path.isdir(folder)])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -11,13 +12,14 @@ from typing import NamedTuple
 from ..base import linux_libraries
 from . import libraries
 from .contents import Contents
+from .image_files import name_without_architecture
 from .images import Image, Target, newest_ptx
 from .machine import Gpu, Machine
 from .survey import Survey
 
 RUNS, COMPILES, CANNOT, UNKNOWN = "runs as it is", "needs compiling", "cannot run", "unknown"
+UNUSED, LATER = "not used", "compiled as it runs"
 # What driver 580 takes for a byte of PTX; docs/first-start.md has the measurements.
-SECONDS_PER_BYTE = 2.5 / 2**20
 CACHE_PER_BYTE = 2.0
 MEMORY_PER_BYTE, MEMORY_OF_A_PROCESS = 70, 200 << 20
 
@@ -27,6 +29,7 @@ class Job(NamedTuple):
     image: Image
     ptx_bytes: int
     gpu: Gpu
+    is_image_file: bool = False
 
     def __str__(self) -> str:
         return f"the image at {self.image.offset:#x} of {self.path}"
@@ -43,28 +46,83 @@ class Verdict:
     jobs: list[Job] = field(default_factory=list)
     # Of the modules, which a program need not all use.
     unusable: int = 0
+    # The best that it has for the GPU.
+    target: Target | None = None
+    # Why it may do otherwise than it seems.
+    doubts: list[str] = field(default_factory=list)
+    # UNUSED or LATER, if the program does not load this file as a module.
+    bypass: str | None = None
 
     @property
     def word(self) -> str:
-        return CANNOT if self.reasons else COMPILES if self.jobs else RUNS if self.gpu else UNKNOWN
+        if self.reasons:
+            return CANNOT
+        if self.jobs:
+            return COMPILES
+        return self.bypass or (RUNS if self.gpu and not self.doubts else UNKNOWN)
 
     @property
     def ptx_bytes(self) -> int:
         return sum(job.ptx_bytes for job in self.jobs)
 
 
-def verdicts(contents: Contents, survey: Survey, machine: Machine) -> list[Verdict]:
-    """One for each kind of GPU, or one without a GPU."""
+Judged = list[tuple[Contents, list[Verdict]]]
+
+
+def judge(survey: Survey, machine: Machine) -> Judged:
+    """Each file has one verdict for each kind of GPU, or one without a GPU."""
+    judged = [(contents, _verdicts(contents, survey, machine)) for contents in survey.files]
+    builds: dict[str, Judged] = {}
+    for contents, verdicts in judged:
+        if (
+            contents.is_image_file
+            and not contents.is_compiled_later
+            and (name := name_without_architecture(contents.path))
+        ):
+            builds.setdefault(name, []).append((contents, verdicts))
+    for files in builds.values():
+        for of_one_gpu in zip(*(verdicts for _, verdicts in files)):
+            _keep_best(of_one_gpu)
+    return judged
+
+
+def _keep_best(builds: Sequence[Verdict]) -> None:
+    """A program that has one kernel in a file for each GPU chooses among them as the driver would."""
+    best = max((_rank(build.target) for build in builds if build.target and not build.reasons), default=None)
+    for build in builds if best else ():
+        if build.reasons or not build.target or _rank(build.target) != best:
+            build.reasons, build.jobs, build.doubts, build.unusable, build.bypass = [], [], [], 0, UNUSED
+
+
+def _rank(target: Target) -> tuple[bool, int]:
+    """The driver prefers machine code, and then the nearest GPU."""
+    return not target.ptx_version, target.architecture
+
+
+def _verdicts(contents: Contents, survey: Survey, machine: Machine) -> list[Verdict]:
+    gpus: Sequence[Gpu | None] = machine.gpus or [None]
     if not contents.is_64_bit:
-        return [
-            Verdict(gpu, ["it is 32-bit, or for another processor than x86-64"])
-            for gpu in machine.gpus or [None]
-        ]
+        return [Verdict(gpu, ["it is 32-bit, or for another processor than x86-64"]) for gpu in gpus]
+    if contents.is_compiled_later:
+        return [Verdict(gpu, [], bypass=LATER) for gpu in gpus]
     missing = list(_missing_libraries(contents, survey, machine))
     forces_jit = survey.surroundings.is_on("CUDA_FORCE_PTX_JIT")
-    return [_on_gpu(contents, machine, gpu, missing, forces_jit) for gpu in machine.gpus] or [
-        Verdict(None, missing)
+    verdicts = [
+        _on_gpu(contents, machine, gpu, missing, forces_jit) if gpu else Verdict(None, missing)
+        for gpu in gpus
     ]
+    for verdict in verdicts:
+        verdict.doubts += (
+            f"the program's own {name} can win over ours"
+            for name in map(str.lower, [*contents.needs, *contents.named])
+            if name in survey.bundled
+        )
+    return verdicts
+
+
+@functools.cache
+def _is_installed(soname: str) -> bool:
+    return any(map(os.path.isfile, linux_libraries.places(soname)))
 
 
 def _missing_libraries(contents: Contents, survey: Survey, machine: Machine) -> Iterator[str]:
@@ -72,11 +130,7 @@ def _missing_libraries(contents: Contents, survey: Survey, machine: Machine) -> 
     for name in contents.needs:
         if name.lower() not in libraries.OURS:
             absent += [] if survey.find_dll(name, contents.path) else [name]
-        elif (
-            machine.gpus
-            and (soname := libraries.OURS[name.lower()])
-            and not any(map(os.path.isfile, linux_libraries.places(soname)))
-        ):
+        elif machine.gpus and (soname := libraries.OURS[name.lower()]) and not _is_installed(soname):
             yield f"a missing library: {name} needs the Linux driver's {soname}"
     if absent:
         yield f"a missing library: no {', '.join(absent)} beside it, among the given paths or in the prefix"
@@ -90,22 +144,30 @@ def _on_gpu(
     newest = newest_ptx(machine.version)
 
     def choice(targets: Sequence[Target]) -> Target | None:
-        """As the driver's: machine code, or else the PTX for the nearest GPU."""
         usable = (
             target
             for target in targets
             if target[:3] in fitting and forces_jit <= target.ptx_version <= newest
         )
-        return max(usable, key=lambda target: (not target.ptx_version, target.architecture), default=None)
+        return max(usable, key=_rank, default=None)
 
+    unread = 0
     for image in contents.modules:
-        if not (target := choice(image.targets)):
+        target = choice(image.targets)
+        if not target and image.has_other_code:
+            unread += 1
+        elif not target:
             verdict.unusable += 1
         elif target.ptx_version:
-            verdict.jobs.append(Job(contents.path, image, target.size, gpu))
+            verdict.jobs.append(Job(contents.path, image, target.size, gpu, contents.is_image_file))
+    if unread:
+        verdict.doubts.append(
+            f"{unread:,} of its images may have code for this GPU in a form that is not read"
+        )
 
+    verdict.target = choice(contents.targets)
     built_with = contents.cuda_version
-    has_nothing = contents.targets and not choice(contents.targets)
+    has_nothing = contents.targets and not verdict.target and not unread
     if built_with and int(built_with.partition(".")[0]) > machine.version // 1000:
         verdict.reasons.append(
             f"too old a driver: it has CUDA {machine.cuda_version}, and this needs {built_with}"

@@ -13,6 +13,7 @@ from ..inspection.report import size
 from ..inspection.surroundings import Surroundings
 
 LARGEST = 4 << 30
+REFERENCE = re.compile(r"%[A-Za-z_][\w()]{2,}%")
 
 
 class Cache(NamedTuple):
@@ -47,6 +48,8 @@ def open_cache(surroundings: Surroundings, driver_version: int) -> Cache:
         environment.get("CUDA_CACHE_PATH") or Path(environment.get("HOME", "/"), ".nv/ComputeCache")
     )
     remedy = "set CUDA_CACHE_PATH to another folder, for warm and for the program"
+    if unknown := REFERENCE.search(environment.get("CUDA_CACHE_PATH", "")):
+        raise SetupError(f"CUDA_CACHE_PATH holds {unknown[0]}, which Wine does not expand there; {remedy}")
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)
     except OSError as error:

@@ -40,9 +40,8 @@ class Worker:
     def give(self, job: Job) -> None:
         self.began, self.busy_seconds, self.idle_seconds = time.monotonic(), 0, 0
         with contextlib.suppress(BrokenPipeError):  # its reply says so
-            self._requests.write(
-                json.dumps([str(job.path), job.image.offset, job.image.size]).encode() + b"\n"
-            )
+            request = [str(job.path), job.image.offset, job.image.size, job.is_image_file]
+            self._requests.write(json.dumps(request).encode() + b"\n")
 
     def read_reply(self) -> dict[str, Any] | None:
         """None for the line with which it starts."""
