@@ -45,6 +45,7 @@ class Description:
     not_for_linux: list[str]
     start: list[str]
     windows_only: list[str]
+    never_hidden: list[str]
     text: list[str]
     roles: list[str]
 
@@ -56,7 +57,16 @@ NEEDED = {
     Reach.SLOTS: ("numbers",),
 }
 SWITCHES = ("is_installed", "is_redirected", "prints")
-LISTS = ("functions", "start", "windows_only", "text", "roles", "unused_types", "not_for_linux")
+LISTS = (
+    "functions",
+    "start",
+    "windows_only",
+    "never_hidden",
+    "text",
+    "roles",
+    "unused_types",
+    "not_for_linux",
+)
 
 
 def check_keys(title: str, keys: Mapping[str, str], needed: tuple[str, ...], others: tuple[str, ...]) -> None:
@@ -101,6 +111,7 @@ def read(policy: configparser.ConfigParser) -> Description:
         functions=keys.get("functions", "*").split(),
         start=keys.get("start", "").split(),
         windows_only=keys.get("windows_only", "").split(),
+        never_hidden=keys.get("never_hidden", "").split(),
         text=keys.get("text", "").split(),
         roles=keys.get("roles", "").split(),
     )

@@ -67,6 +67,8 @@ def plain_exports(library: Library) -> list[Export]:
 
 def table_entries(library: Library) -> list[tuple[Export, int]]:
     """The functions that fill the table, and the position of that argument."""
+    if library.description.reach is not Reach.TABLE:
+        return []
     return [(e, position) for e in library.exports for position in e.roles if e.has_role(position, "table")]
 
 

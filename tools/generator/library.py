@@ -59,7 +59,8 @@ class Library:
 
     def is_own(self, export: Export) -> bool:
         """Whether it is there even if the Linux library lacks it."""
-        return export.rule.action is Action.REPLACE or self.is_windows_only(export)
+        kept = self.description.windows_only + self.description.never_hidden
+        return export.rule.action is Action.REPLACE or any(policy.matches(export.function, p) for p in kept)
 
 
 def find_type(api: Api, name: str, kind: type[Type]) -> Type:
@@ -122,7 +123,7 @@ def read(folder: Path, cpp: list[str], first_id: int = 0) -> Library:
     if described.reach is Reach.SLOTS:
         slots = [Entry(name, []) for name in read_numbers(api, described.numbers).values()]
         rules.append(Rule("slots", Action.SLOT, entries=slots))
-    for pattern in described.start + described.windows_only:
+    for pattern in described.start + described.windows_only + described.never_hidden:
         if not any(policy.matches(function, pattern) for function in functions):
             raise GenerationError(f"[library]: {pattern} matches nothing")
 
