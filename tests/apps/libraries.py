@@ -29,6 +29,8 @@ LIBRARIES = {
     "cublas": CUBLAS_12,
     "cublas-12.4": CUBLAS_12,
     "curand": Library("nvidia/curand", "lib/libcurand.so.10", "bin/curand64_10.dll"),
+    "nvjpeg": Library("nvidia/nvjpeg", "lib/libnvjpeg.so.12", "bin/nvjpeg64_12.dll"),
+    "nvjpeg-13": Library("nvidia/cu13", "lib/libnvjpeg.so.13", "bin/x86_64/nvjpeg64_13.dll"),
     "nvrtc": Library("nvidia/cuda_nvrtc", "lib/libnvrtc.so.11.2", "bin/nvrtc64_112_0.dll"),
 }
 

@@ -43,13 +43,14 @@ $(eval $(call apps_program,apps))
 
 check-apps: all testbin/apps/apps testbin/apps/apps.exe testbin/apps/apps.fatbin \
 		$(call apps_wheels,cudart-11.8 cudart-12.0 cudart-12.4 cudart-12.9 cudart-13.0 cudart-13.5 \
-		cufft cublas cublas-12.4 curand cufft-13 cublas-13 curand-13 nvrtc)
+		cufft cublas cublas-12.4 curand cufft-13 cublas-13 curand-13 nvrtc nvjpeg nvjpeg-13)
 	$(RUN_TEST_MODULE) apps.run $(APPS_TWIN_OPTIONS) --aids each $(APPS_OPTIONS)
 
 # The integration tests use these too, once they are there.
 apps-test-runtimes: $(call apps_wheels,cudart-11.8 cudart-12.9 cudart-13.0 cudart-13.5)
 
-check-apps-test-driver: all testbin/driver/libcuda.so.1 testbin/apps/apps.exe apps-test-runtimes
+check-apps-test-driver: all testbin/driver/libcuda.so.1 testbin/apps/apps.exe apps-test-runtimes \
+		$(if $(filter nvcuvid,$(DLLS)),testbin/driver/libnvcuvid.so.1) $(call apps_wheels,nvjpeg nvjpeg-13)
 	$(RUN_TEST_MODULE) apps.run $(APPS_TWIN_OPTIONS) --test-driver --aids each $(APPS_OPTIONS)
 
 .PHONY: apps-always apps-test-runtimes apps-programs apps-kernels check-apps check-apps-test-driver

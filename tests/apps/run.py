@@ -42,7 +42,12 @@ CUDA_13_TESTS = [
     "repeated_launches",
 ]
 NEED_A_QUIET_GPU = {"large_allocation"}
-ON_THE_TEST_DRIVER = ["cudart-11.8-start", "cudart-12.9-start", "cudart-13.0-start", "cudart-13.5-start"]
+NVJPEG_RUNTIMES = {"nvjpeg": "cudart-12.9", "nvjpeg-13": "cudart-13.0"}
+# With a line that each must print there.
+ON_THE_TEST_DRIVER = {
+    **{f"cudart-{version}-start": "" for version in ("11.8", "12.9", "13.0", "13.5")},
+    **{f"{label}-start": "7 JPEG engines" for label in NVJPEG_RUNTIMES},
+}
 
 # The slowest come first, so that the others run meanwhile.
 CASES = {
@@ -56,6 +61,12 @@ CASES = {
         for name in ("cublas", "cufft", "curand")
     },
     "nvrtc": Test("apps", "nvrtc", {"CUDART": "cudart-11.8", "NVRTC": "nvrtc"}),
+    **{
+        f"{label}-{backend}": Test("apps", "nvjpeg", {"CUDART": runtime, "NVJPEG": label}, (backend,))
+        for label, runtime in NVJPEG_RUNTIMES.items()
+        for backend in ("default", "gpu_hybrid", "hardware")
+    },
+    **{f"{label}-start": Test("apps", "nvjpeg_start", {"NVJPEG": label}) for label in NVJPEG_RUNTIMES},
     "two_runtimes": Test("apps", "two_runtimes", {"CUDART": "cudart-11.8", "OTHER_CUDART": "cudart-12.9"}),
     "two_runtimes-13": Test("apps", "two_runtimes", {"CUDART": "cudart-13.5", "OTHER_CUDART": "cudart-12.9"}),
     **{
@@ -86,9 +97,12 @@ def list_cases(args: argparse.Namespace, hosts: Hosts) -> Iterator[Case]:
     if args.bench:
         yield from bench_cases(twins, BENCHMARKS, TIMED_PASSES)
         return
-    for name in ON_THE_TEST_DRIVER if hosts.on_test_driver else CASES:
-        alone = CASES[name].name in NEED_A_QUIET_GPU
-        yield Case(name, partial(twins.compare, CASES[name], together=not alone, aids=args.aids), alone=alone)
+    on_mock = {
+        name: dataclasses.replace(CASES[name], prints=line) for name, line in ON_THE_TEST_DRIVER.items()
+    }
+    for name, test in (on_mock if hosts.on_test_driver else CASES).items():
+        alone = test.name in NEED_A_QUIET_GPU
+        yield Case(name, partial(twins.compare, test, together=not alone, aids=args.aids), alone=alone)
 
 
 if __name__ == "__main__":

@@ -23,10 +23,10 @@ START_TEST(first_calls)
 
 START_TEST(windows_only)
 {
-    static const char *const names[][2] = {{"nvcuvid.dll", "cuvidGetVideoFrameSurface"},
-                                           {"nvcuvid.dll", "CreateEncoderInterface"},
-                                           {"nvEncodeAPI64.dll", "NvToolGetInterface"},
-                                           {"nvoptix.dll", "rtGetSymbolTable"}};
+    static const char *const names[][2] = {
+        {"nvcuvid.dll", "cuvidGetVideoFrameSurface"}, {"nvcuvid.dll", "CreateEncoderInterface"},
+        {"nvcuvid.dll", "__std_1U4S4U_X02"},          {"nvcuvid.dll", "__std_4U4S4U_X04"},
+        {"nvEncodeAPI64.dll", "NvToolGetInterface"},  {"nvoptix.dll", "rtGetSymbolTable"}};
     char path[MAX_PATH];
 
     for (size_t i = 0; i < ARRAY_SIZE(names); i++)
@@ -35,6 +35,20 @@ START_TEST(windows_only)
         sprintf(path + GetSystemDirectoryA(path, sizeof(path)), "\\%s", names[i][0]);
         printf("%s = %d\n", names[i][1],
                ((int (*)(void *, ...))library_symbol(open_library(path), names[i][1]))(NULL, NULL, NULL));
+    }
+}
+
+/* nvJPEG calls the first without checking that it is there. */
+START_TEST(optional_exports)
+{
+    static const char *const names[] = {"__std_2U4S4U_X08", "__std_2U4S4AD_X08",
+                                        "cuvidRegisterDecodeSurfaces", "cuvidDecodePictureAsync"};
+
+    for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+    {
+        int (*function)(void *, ...) = library_symbol(open_library("nvcuvid.dll"), names[i]);
+
+        printf("%s = %d\n", names[i], function ? function(&(jpeg_encoder_table){0}, NULL, NULL) : -1);
     }
 }
 
@@ -58,5 +72,5 @@ START_TEST(fault)
     printf("text = %s\n", optix[0](OPTIX_ERROR_UNKNOWN));
 }
 
-const struct test winetest_testlist[] = {
-    LIST(first_calls), LIST(windows_only), LIST(slot), LIST(fault), {NULL, NULL}};
+const struct test winetest_testlist[] = {LIST(first_calls), LIST(windows_only), LIST(optional_exports),
+                                         LIST(slot),        LIST(fault),        {NULL, NULL}};

@@ -43,9 +43,27 @@ def test_with_no_linux_library_each_gives_its_own_error(media, driver_env, tmp_p
     assert f"cannot load {library}" in line and "file too short" in line
 
 
+@pytest.mark.test_driver
+def test_with_no_linux_decoder_the_exports_of_nvjpeg_and_sdk_13_1_give_its_error(media, driver_env, tmp_path):
+    (tmp_path / "libnvcuvid.so.1").write_text("short")
+    run = media("optional_exports", LD_LIBRARY_PATH=":".join([str(tmp_path), *driver_env.values()]))
+    assert list(run.shown.values()) == ["100"] * 4
+
+
+@pytest.mark.test_driver
+def test_of_the_exports_that_linux_lacks_only_the_one_that_nvjpeg_calls_unchecked_stays(
+    media, build, driver_env, tmp_path
+):
+    (tmp_path / "libnvcuvid.so.1").symlink_to(build / "testbin/driver/libnvidia-ml.so.1")
+    run = media("optional_exports", LD_LIBRARY_PATH=":".join([str(tmp_path), *driver_env.values()]))
+    assert list(run.shown.values()) == ["801", "-1", "-1", "-1"]
+    [line] = run.log
+    assert "__std_2U4S4U_X08" in line
+
+
 def test_what_linux_cannot_serve_is_refused_with_a_line_each(media):
     run = media("windows_only")
-    assert list(run.shown.values()) == ["801", "801", "0", "7800"]
+    assert list(run.shown.values()) == ["801", "801", "801", "801", "0", "7800"]
     assert [re.search(r"(\w+) is not supported", line)[1] for line in run.log] == list(run.shown)
 
 

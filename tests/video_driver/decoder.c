@@ -47,8 +47,9 @@ CUresult cuvidCreateDecoder(CUvideodecoder *created, CUVIDDECODECREATEINFO *info
         info->CodecType != cudaVideoCodec_H264 || info->ChromaFormat != cudaVideoChromaFormat_420 ||
         info->ulMaxHeight != CLIP_HEIGHT || info->display_area.bottom != CLIP_HEIGHT ||
         info->ulTargetHeight != CLIP_HEIGHT || info->ulNumOutputSurfaces != 2 ||
-        info->target_rect.right != CLIP_WIDTH || info->Reserved1 || info->Reserved2[3] ||
-        cuvidCtxLock(info->vidLock, 0) || cuvidCtxUnlock(info->vidLock, 0))
+        info->target_rect.right != CLIP_WIDTH || info->Reserved1 ||
+        info->Reserved2[sizeof(info->Reserved2) / sizeof(long) - 1] || cuvidCtxLock(info->vidLock, 0) ||
+        cuvidCtxUnlock(info->vidLock, 0))
         return CUDA_ERROR_INVALID_VALUE;
     decoder.count = info->ulNumDecodeSurfaces;
     if ((result = cuMemAlloc_v2(&decoder.surfaces, decoder.count * SURFACE_BYTES))) return result;
