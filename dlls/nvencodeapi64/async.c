@@ -1,7 +1,7 @@
 /* Async mode, on a Linux encoder that runs in synchronous mode.
  *
- * An event says that its output may be locked. On Linux that is so once a call that submits input succeeds,
- * for all that was submitted before, and the lock then waits for the hardware. */
+ * An event says that its output may be locked. On Linux that is so once its picture needs no more input, and
+ * the lock then waits for the hardware. */
 
 #include <string.h>
 
@@ -46,13 +46,22 @@ static bool make_synchronous(NV_ENC_INITIALIZE_PARAMS *copy)
     return async;
 }
 
+/* NVIDIA's sample relies on this bound too. With no configuration, a preset decides. */
+static uint32_t most_held(const NV_ENC_CONFIG *config)
+{
+    if (IsBadReadPtr(config, offsetof(NV_ENC_CONFIG, encodeCodecConfig))) return UINT32_MAX;
+    if (!config->rcParams.enableLookahead) return 0;
+    if (!config->rcParams.lookaheadDepth) return UINT32_MAX;
+    return config->rcParams.lookaheadDepth + max(config->frameIntervalP, 1) - 1;
+}
+
 NVENCSTATUS wrap_nvEncInitializeEncoder(struct nvEncInitializeEncoder_params *params)
 {
     ROOMY(NV_ENC_INITIALIZE_PARAMS) copy = {0};
     bool async = USE_COPY(params->createEncodeParams, copy) && make_synchronous(&copy.value);
     NVENCSTATUS status = forward(&params->call);
 
-    if (!status) set_async(params->encoder, async);
+    if (!status) start_session(params->encoder, async, most_held(copy.value.encodeConfig));
     return status;
 }
 
@@ -80,16 +89,16 @@ NVENCSTATUS wrap_nvEncReconfigureEncoder(struct nvEncReconfigureEncoder_params *
 }
 
 /* The event is in our copy of the call's struct. */
-static NVENCSTATUS submit(struct call *call, void *encoder, HANDLE *place, bool needs_event)
+static NVENCSTATUS submit(struct call *call, void *encoder, HANDLE *place, bool ends_stream)
 {
     HANDLE event = *place;
     NVENCSTATUS status;
 
-    if ((event || needs_event) && (status = check_event(encoder, event))) return status;
+    if ((event || !ends_stream) && (status = check_event(encoder, event))) return status;
     *place = NULL;
     status = forward(call);
-    if (!status || status == NV_ENC_ERR_NEED_MORE_INPUT) hold_event(encoder, event);
-    if (!status) set_held_events(encoder);
+    if (!status) note_submission(encoder, event, ends_stream ? FLUSHED : ENCODED);
+    if (status == NV_ENC_ERR_NEED_MORE_INPUT) note_submission(encoder, event, HELD);
     return status;
 }
 
@@ -99,7 +108,7 @@ NVENCSTATUS wrap_nvEncEncodePicture(struct nvEncEncodePicture_params *params)
 
     if (!is_async(params->encoder) || !USE_COPY(params->encodePicParams, copy)) return forward(&params->call);
     return submit(&params->call, params->encoder, &copy.value.completionEvent,
-                  !(copy.value.encodePicFlags & NV_ENC_PIC_FLAG_EOS));
+                  copy.value.encodePicFlags & NV_ENC_PIC_FLAG_EOS);
 }
 
 NVENCSTATUS wrap_nvEncRunMotionEstimationOnly(struct nvEncRunMotionEstimationOnly_params *params)
@@ -107,7 +116,7 @@ NVENCSTATUS wrap_nvEncRunMotionEstimationOnly(struct nvEncRunMotionEstimationOnl
     ROOMY(NV_ENC_MEONLY_PARAMS) copy = {0};
 
     if (!is_async(params->encoder) || !USE_COPY(params->meOnlyParams, copy)) return forward(&params->call);
-    return submit(&params->call, params->encoder, &copy.value.completionEvent, true);
+    return submit(&params->call, params->encoder, &copy.value.completionEvent, false);
 }
 
 /* Only with an output buffer does it encode anything. */
@@ -117,7 +126,7 @@ NVENCSTATUS wrap_nvEncRestoreEncoderState(struct nvEncRestoreEncoderState_params
 
     if (!is_async(params->encoder) || !USE_COPY(params->restoreState, copy) || !copy.value.outputBitstream)
         return forward(&params->call);
-    return submit(&params->call, params->encoder, &copy.value.completionEvent, true);
+    return submit(&params->call, params->encoder, &copy.value.completionEvent, false);
 }
 
 /* After its event, a program expects the output to be there even if it does not wait. */

@@ -7,14 +7,17 @@
 struct event
 {
     HANDLE handle;
-    bool is_held;
-    struct event *next; /* the held ones are in the order of their input */
+    uint64_t picture;   /* the number of the one whose output it waits for, from 1; or 0 */
+    struct event *next; /* those that wait are in the order of their pictures */
 };
 
 struct session
 {
     void *encoder;
-    bool is_async;
+    bool is_async, has_output;
+    uint64_t submitted, ready; /* pictures, and how many of the first have their output */
+    uint32_t most_held;        /* by the configuration */
+    uint32_t lookahead;        /* known once it has output */
     struct event *events;
     struct session *next;
 };
@@ -76,12 +79,16 @@ void remove_session(void *encoder)
     free(session);
 }
 
-void set_async(void *encoder, bool async)
+void start_session(void *encoder, bool async, uint32_t most_held)
 {
     struct session *session;
 
     EnterCriticalSection(&lock);
-    if ((session = *session_link(encoder))) session->is_async = async;
+    if ((session = *session_link(encoder)))
+    {
+        session->is_async = async;
+        session->most_held = most_held;
+    }
     LeaveCriticalSection(&lock);
 }
 
@@ -156,30 +163,48 @@ NVENCSTATUS check_event(void *encoder, HANDLE handle)
     return report(status, encoder, handle);
 }
 
-void hold_event(void *encoder, HANDLE handle)
+/* Linux does not say which outputs a success has made. Lookahead first fills its queue, and the first picture
+ * is no B-frame, so the pictures that precede the first success give the queue's length. That many stay
+ * behind from then on. */
+static void count_ready(struct session *session, enum submission submission)
+{
+    uint64_t behind = session->submitted - session->ready;
+
+    if (submission == ENCODED && !session->has_output && session->most_held) session->lookahead = behind - 1;
+    if (submission == ENCODED) session->has_output = true;
+
+    if (submission == FLUSHED)
+        behind = 0;
+    else if (submission == ENCODED)
+        behind = min(behind, session->lookahead);
+    /* That length may include room for B-frames. The program may have no buffers to count them twice. */
+    else if (session->lookahead && session->lookahead <= session->most_held)
+        behind = min(behind, session->most_held);
+    session->ready = session->submitted - behind;
+}
+
+void note_submission(void *encoder, HANDLE handle, enum submission submission)
 {
     struct session *session;
     struct event *event;
 
     EnterCriticalSection(&lock);
-    if ((session = *session_link(encoder)) && (event = unlink_event(session, handle)))
+    if ((session = *session_link(encoder)))
     {
-        event->is_held = true;
-        append_event(session, event);
-    }
-    LeaveCriticalSection(&lock);
-}
-
-void set_held_events(void *encoder)
-{
-    const struct session *session;
-
-    EnterCriticalSection(&lock);
-    session = *session_link(encoder);
-    for (struct event *event = session ? session->events : NULL; event; event = event->next)
-    {
-        if (event->is_held) SetEvent(event->handle);
-        event->is_held = false;
+        session->submitted++;
+        if ((event = unlink_event(session, handle)))
+        {
+            /* An event that is given again keeps its first picture, or it might never be set. */
+            if (!event->picture) event->picture = session->submitted;
+            append_event(session, event);
+        }
+        count_ready(session, submission);
+        for (event = session->events; event; event = event->next)
+            if (event->picture && event->picture <= session->ready)
+            {
+                SetEvent(event->handle);
+                event->picture = 0;
+            }
     }
     LeaveCriticalSection(&lock);
 }

@@ -6,7 +6,8 @@
 
 bool add_session(void *encoder);
 void remove_session(void *encoder);
-void set_async(void *encoder, bool async);
+/* most_held is how many pictures may wait for more input: 0 with no lookahead, and UINT32_MAX if unknown. */
+void start_session(void *encoder, bool async, uint32_t most_held);
 bool is_async(void *encoder);
 
 /* These log the cause of an error. */
@@ -14,7 +15,12 @@ NVENCSTATUS register_event(void *encoder, HANDLE handle);
 NVENCSTATUS unregister_event(void *encoder, HANDLE handle);
 NVENCSTATUS check_event(void *encoder, HANDLE handle);
 
-/* The event's output is held back for more input. */
-void hold_event(void *encoder, HANDLE handle);
-/* Sets those that are held, in their order. */
-void set_held_events(void *encoder);
+enum submission
+{
+    HELD,    /* the encoder needs more input */
+    ENCODED, /* it has encoded all but the pictures that it looks ahead at */
+    FLUSHED  /* it has encoded all, at the end of the stream */
+};
+
+/* Sets the events whose output is now there, in their order. The handle may be null. */
+void note_submission(void *encoder, HANDLE handle, enum submission submission);

@@ -1,5 +1,6 @@
 /* A libnvidia-encode.so.1 that checks every byte of the structs that the DLL copies. As on Linux, it has no
- * async mode. It holds a picture back if its time is odd, and its output is that time.
+ * async mode. A picture with an odd time is a B-frame, which waits for the next other one. Its output is its
+ * time. With lookahead, the newest pictures wait too, and with adaptive B-frames more do before the first.
  * With TEST_DRIVER_NO_ENCODER, the GPU has no encoder. */
 
 #include <stdlib.h>
@@ -15,19 +16,22 @@ struct output
 {
     uint64_t time;
     _Atomic bool is_submitted;
-    struct output *held_before;
+    struct output *next;
 };
 
 struct session
 {
     uint32_t api;
-    struct output *held;
+    uint32_t lookahead, extra_at_first;
+    struct output *held; /* the oldest first */
 };
 
 static bool is_intact(const struct session *session, enum encoder_struct kind, const void *given)
 {
     for (size_t i = PATTERN_START; given && i < struct_size(kind, session->api); i++)
-        if (((const unsigned char *)given)[i] != pattern_byte(kind, session->api, i)) return false;
+        if (!is_configuration(kind, i) &&
+            ((const unsigned char *)given)[i] != pattern_byte(kind, session->api, i))
+            return false;
     return given && API_NUMBER(*(const uint32_t *)given) == API_NUMBER(session->api);
 }
 
@@ -56,12 +60,20 @@ static NVENCSTATUS get_caps(UNUSED void *session, GUID codec, NV_ENC_CAPS_PARAM 
     return NV_ENC_SUCCESS;
 }
 
-static NVENCSTATUS initialize(void *session, NV_ENC_INITIALIZE_PARAMS *params)
+static NVENCSTATUS initialize(void *handle, NV_ENC_INITIALIZE_PARAMS *params)
 {
+    struct session *session = handle;
+    const NV_ENC_CONFIG *config;
+
     if (!params) return NV_ENC_ERR_INVALID_PTR;
-    return is_intact(session, INITIALIZE, params) && !params->enableEncodeAsync && params->enablePTD
-               ? NV_ENC_SUCCESS
-               : NV_ENC_ERR_INVALID_PARAM;
+    if (!is_intact(session, INITIALIZE, params) || params->enableEncodeAsync || !params->enablePTD)
+        return NV_ENC_ERR_INVALID_PARAM;
+    config = params->encodeConfig;
+    if (config && !config->rcParams.enableLookahead) return NV_ENC_SUCCESS;
+    session->lookahead =
+        config && config->rcParams.lookaheadDepth ? config->rcParams.lookaheadDepth : PRESET_LOOKAHEAD;
+    session->extra_at_first = config && !config->rcParams.disableBadapt ? config->frameIntervalP - 1 : 0;
+    return NV_ENC_SUCCESS;
 }
 
 static NVENCSTATUS get_sequence(void *session, NV_ENC_INITIALIZE_PARAMS *params,
@@ -89,15 +101,25 @@ static NVENCSTATUS destroy_output(UNUSED void *session, void *output)
     return NV_ENC_SUCCESS;
 }
 
+/* With no output, it ends the stream. */
 static NVENCSTATUS submit(struct session *session, struct output *output, uint64_t time)
 {
-    if (output)
+    size_t count = 1, done = 0, unseen = output ? session->lookahead + session->extra_at_first : 0;
+    struct output **end = &session->held, *each;
+
+    for (; *end; end = &(*end)->next) count++;
+    if (output) *(*end = output) = (struct output){.time = time};
+    each = session->held;
+    for (size_t i = 1; each && i + unseen <= count; i++, each = each->next)
+        if (!output || each->time % 2 == 0) done = i;
+    if (output && !done) return NV_ENC_ERR_NEED_MORE_INPUT;
+    session->extra_at_first = 0;
+    while (done--)
     {
-        *output = (struct output){time, false, session->held};
-        session->held = output;
+        each = session->held;
+        session->held = each->next;
+        each->is_submitted = true;
     }
-    if (time % 2) return NV_ENC_ERR_NEED_MORE_INPUT;
-    for (; session->held; session->held = session->held->held_before) session->held->is_submitted = true;
     return NV_ENC_SUCCESS;
 }
 

@@ -43,4 +43,14 @@ static inline unsigned char pattern_byte(enum encoder_struct kind, uint32_t api,
 }
 #define PATTERN_START 72
 
+/* This pointer is followed, so it has no pattern. */
+static inline bool is_configuration(enum encoder_struct kind, size_t offset)
+{
+    return kind == INITIALIZE &&
+           offset / sizeof(void *) == offsetof(NV_ENC_INITIALIZE_PARAMS, encodeConfig) / sizeof(void *);
+}
+
+/* The depth when the program gives none. */
+#define PRESET_LOOKAHEAD 3
+
 #endif

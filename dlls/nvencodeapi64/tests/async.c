@@ -3,7 +3,7 @@
 
 #include "encoder.h"
 
-#define BUFFERS 8
+#define BUFFERS 32
 #define FRAMES 2000
 
 #ifdef _WIN32
@@ -44,12 +44,13 @@ static void start_params(enum encoder_struct kind)
 }
 #define GIVEN(kind) at_edge(&params, struct_size(kind, api))
 
-static void open_session(bool async)
+static void open_configured(bool async, NV_ENC_CONFIG *config)
 {
     CHECK(open_encoder(api, &encoder));
     start_params(INITIALIZE);
     params.initialize.enableEncodeAsync = async;
     params.initialize.enablePTD = 1;
+    params.initialize.encodeConfig = config;
     CHECK(nvenc.nvEncGetSequenceParamEx(encoder, GIVEN(INITIALIZE), NULL));
     CHECK(nvenc.nvEncInitializeEncoder(encoder, GIVEN(INITIALIZE)));
     for (int i = 0; i < BUFFERS; i++)
@@ -65,6 +66,11 @@ static void open_session(bool async)
                 encoder, &(NV_ENC_EVENT_PARAMS){.completionEvent = buffers[i].event = NEW_EVENT()}));
 #endif
     }
+}
+
+static void open_session(bool async)
+{
+    open_configured(async, &(NV_ENC_CONFIG){0});
 }
 
 /* Half the events are left for the session's end. */
@@ -161,6 +167,68 @@ START_TEST(nvenc_versions)
         test_other_work();
         close_session();
     }
+}
+
+#ifdef _WIN32
+/* The mock encoder refuses to lock an output that is not there. */
+static void collect_signalled(int group)
+{
+    for (; collected < submitted && WAS_SET(buffers[collected % BUFFERS].event, 0); collected++)
+        collect(collected % BUFFERS, 2 * collected + (collected % group != 0));
+    for (int i = 0; i < BUFFERS; i++) EXPECT_SET(false, buffers[i].event);
+}
+
+/* Each group of pictures has B-frames but for its first. No event may come early, and none so late that a
+ * program with a buffer for each picture of the lookahead and of one group would wait for ever. */
+static void test_lookahead(NV_ENC_CONFIG *config, int depth, int group)
+{
+    open_configured(true, config);
+    submitted = collected = 0;
+    for (int stream = 0; stream < 2; stream++)
+    {
+        for (int i = 0; i < 20 * group + 2 * BUFFERS / group * group; i++)
+        {
+            NVENCSTATUS status = ENCODE(2 * submitted + (submitted % group != 0), submitted % BUFFERS);
+
+            submitted++;
+            collect_signalled(group);
+            ok((!status || status == NV_ENC_ERR_NEED_MORE_INPUT) && submitted - collected < depth + group,
+               "depth %d, groups of %d: %d after %d pictures and %d events\n", depth, group, status,
+               submitted, collected);
+        }
+        CHECK(encode(0, NULL, NULL));
+        collect_signalled(group);
+        EXPECT(submitted, collected);
+    }
+    close_session();
+}
+#endif
+
+START_TEST(nvenc_lookahead)
+{
+    UNUSED static const int depths[] = {0, 1, 8, 27};
+
+    if (!start_context() || !need_test_driver("encoding")) return;
+    api = NVENCAPI_VERSION;
+    open_configured(IS_ASYNC, NULL);
+    for (int i = 0; i < PRESET_LOOKAHEAD; i++) EXPECT(NV_ENC_ERR_NEED_MORE_INPUT, ENCODE(2ull * i, i));
+    CHECK(ENCODE(100, PRESET_LOOKAHEAD));
+    for (int i = 0; i < BUFFERS; i++) EXPECT_SET(i == 0, buffers[i].event);
+    collect(0, 0);
+    EXPECT(NV_ENC_ERR_INVALID_CALL,
+           nvenc.nvEncLockBitstream(encoder, &(NV_ENC_LOCK_BITSTREAM){.outputBitstream = buffers[1].output}));
+    close_session();
+#ifdef _WIN32
+    test_lookahead(NULL, PRESET_LOOKAHEAD, 3);
+    for (size_t i = 0; i < ARRAY_SIZE(depths); i++)
+        for (int group = 1; group <= 5; group += 2)
+            for (int adapts = 0; adapts <= !!depths[i]; adapts++)
+                test_lookahead(&(NV_ENC_CONFIG){.frameIntervalP = group,
+                                                .rcParams = {.enableLookahead = 1,
+                                                             .lookaheadDepth = depths[i],
+                                                             .disableBadapt = !adapts}},
+                               depths[i] ? depths[i] : PRESET_LOOKAHEAD, group);
+#endif
 }
 
 static void collect_all(UNUSED void *unused)
