@@ -113,6 +113,7 @@ struct attach_params
     void **driver_functions;    /* by call id, once their library is open */
     void *const *linux_entries; /* likewise: what to give a Linux caller, if the call is to come back to us */
     int unix_pid;
+    int outer_pid;          /* its number in /proc, which may be that of an outer PID namespace; or 0 */
     void *deliver_callback; /* where stubs jump to */
 };
 

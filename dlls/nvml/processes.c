@@ -50,10 +50,15 @@ wrap_nvmlDeviceGetProcessesUtilizationInfo(struct nvmlDeviceGetProcessesUtilizat
 static nvmlReturn_t forward_with_id(struct call *call, unsigned int *id)
 {
     unsigned int given = *id;
-    nvmlReturn_t result;
+    nvmlReturn_t result = NVML_ERROR_NOT_FOUND;
 
-    *id = linux_process_id(given);
-    result = forward(call);
+    /* Names come from /proc. Which id the kernel's driver knows depends on its version. */
+    if ((*id = outer_process_id(given))) result = forward(call);
+    if (result == NVML_ERROR_NOT_FOUND)
+    {
+        *id = linux_process_id(given);
+        result = forward(call);
+    }
     *id = given;
     return result;
 }

@@ -1,6 +1,7 @@
 """nvml.dll: where it is found, what it converts, and what it does when something is missing."""
 
 import json
+import os
 import re
 import subprocess
 from functools import partial
@@ -88,6 +89,26 @@ def test_cuda_processes_of_the_prefix_have_windows_ids_and_others_stay_apart(nvm
     assert ids == [int(run.shown["own id"]), windows_id, other.pid, 1]
     assert all("nvml_probe.exe" in run.shown[f"name {index}"] for index in (0, 1))
     assert "nvml_probe.exe" not in run.shown["name 2"]
+
+
+@pytest.mark.test_driver
+@pytest.mark.parametrize(
+    ("options", "settings"),
+    [([], {"TEST_DRIVER_HOST_IDS": "1"}), ([], {}), (["--mount-proc"], {})],
+    ids=["host ids", "namespace ids with the host's proc", "namespace ids with its own proc"],
+)
+def test_processes_in_a_pid_namespace_have_windows_ids(nvml, installed, options, settings):
+    user = ["--map-current-user"] if os.getuid() else []
+    unshare = ["unshare", *user, "--pid", "--fork", "--kill-child", *options]
+    if subprocess.run([*unshare, "true"], capture_output=True).returncode:
+        pytest.skip("this user may not create a PID namespace")
+    # The wineserver signals processes by their ids, so it must be in the namespace too.
+    installed.stop()
+    try:
+        run = nvml("processes", launcher=[*unshare, "sh", "-c", '"$@"; exit', "sh"], **settings)
+    finally:
+        installed.boot()
+    assert run.shown["id 0"] == run.shown["own id"] and "nvml_probe.exe" in run.shown["name 0"]
 
 
 @pytest.mark.test_driver

@@ -1,5 +1,6 @@
 /* A libnvidia-ml.so.1 with one GPU, which has 100 processors near it. Its processes are this one, and those
- * whose Linux ids TEST_DRIVER_PROCESSES lists. */
+ * whose Linux ids TEST_DRIVER_PROCESSES lists. With TEST_DRIVER_HOST_IDS it ignores PID namespaces, as older
+ * drivers do, if /proc is the host's. */
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -134,10 +135,19 @@ nvmlReturn_t nvmlDeviceGetSamples(nvmlDevice_t device, UNUSED nvmlSamplingType_t
     return answer(count, 2);
 }
 
+static unsigned int own_id(void)
+{
+    char number[16] = "";
+
+    if (!getenv("TEST_DRIVER_HOST_IDS") || readlink("/proc/self", number, sizeof(number) - 1) < 0)
+        return getpid();
+    return strtoul(number, NULL, 10);
+}
+
 /* The stride is that of structs which start with the id. */
 static nvmlReturn_t list_processes(nvmlDevice_t device, unsigned int *count, void *list, size_t stride)
 {
-    unsigned int ids[MAX_PROCESSES] = {getpid()}, found = 1, room;
+    unsigned int ids[MAX_PROCESSES] = {own_id()}, found = 1, room;
     char *rest = getenv("TEST_DRIVER_PROCESSES");
 
     REQUIRE(device == GPU && count);
@@ -189,7 +199,7 @@ nvmlReturn_t nvmlDeviceGetProcessesUtilizationInfo(nvmlDevice_t device, nvmlProc
 nvmlReturn_t nvmlDeviceGetAccountingStats_v2(nvmlDevice_t device, nvmlAccountingStats_v2_t *stats)
 {
     REQUIRE(device == GPU && stats);
-    return stats->pid == (unsigned int)getpid() ? NVML_SUCCESS : NVML_ERROR_NOT_FOUND;
+    return stats->pid == own_id() ? NVML_SUCCESS : NVML_ERROR_NOT_FOUND;
 }
 
 nvmlReturn_t nvmlSystemGetProcessName(unsigned int pid, char *name, unsigned int length)

@@ -55,6 +55,8 @@ void publish_process_id(void);
 /* A process that has not loaded the bridge keeps its Linux id. */
 DWORD windows_process_id(DWORD linux_id);
 DWORD linux_process_id(DWORD windows_id);
+/* Its id outside its PID namespace. 0 if it has none, or cannot know it. */
+DWORD outer_process_id(DWORD windows_id);
 
 /* kernel_output.c */
 void write_kernel_output(void);

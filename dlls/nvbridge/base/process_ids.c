@@ -1,5 +1,8 @@
 /* Linux process ids to Windows ones, and back. Wine tells no process another's Linux id, so each publishes
- * both of its own, as the counts of named semaphores, which end with it. */
+ * both of its own, as the counts of named semaphores, which end with it.
+ *
+ * In a PID namespace a process has an outer id too, which some drivers report. Linux tells it that id only
+ * if /proc is still the outer namespace's. */
 
 #include <stdio.h>
 
@@ -20,6 +23,9 @@ void publish_process_id(void)
 {
     publish("windows", unixlib.unix_pid, GetCurrentProcessId());
     publish("linux", GetCurrentProcessId(), unixlib.unix_pid);
+    if (!unixlib.outer_pid || unixlib.outer_pid == unixlib.unix_pid) return;
+    publish("windows-by-outer", unixlib.outer_pid, GetCurrentProcessId());
+    publish("outer", GetCurrentProcessId(), unixlib.outer_pid);
 }
 
 static DWORD look_up(const char *system, DWORD of)
@@ -47,10 +53,17 @@ static DWORD translate(DWORD id, const char *to, const char *from)
 
 DWORD windows_process_id(DWORD linux_id)
 {
-    return translate(linux_id, "windows", "linux");
+    DWORD id = look_up("windows-by-outer", linux_id);
+
+    return id && !look_up("windows", linux_id) ? id : translate(linux_id, "windows", "linux");
 }
 
 DWORD linux_process_id(DWORD windows_id)
 {
     return translate(windows_id, "linux", "windows");
+}
+
+DWORD outer_process_id(DWORD windows_id)
+{
+    return look_up("outer", windows_id);
 }

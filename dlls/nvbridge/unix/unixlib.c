@@ -1,6 +1,7 @@
 /* The unix library's first contact with the DLL. */
 
 #include <dlfcn.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "unix_private.h"
@@ -18,11 +19,14 @@ NTSTATUS service_identify(void *args)
 NTSTATUS service_attach(void *args)
 {
     struct attach_params *params = args;
+    char number[16] = "";
 
     shared = &params->shared;
     params->driver_functions = driver_functions;
     params->linux_entries = linux_entries;
     params->unix_pid = getpid();
+    if (readlink("/proc/self", number, sizeof(number) - 1) > 0)
+        params->outer_pid = (int)strtol(number, NULL, 10);
     params->deliver_callback = deliver_callback;
     return STATUS_SUCCESS;
 }
