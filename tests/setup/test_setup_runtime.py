@@ -111,6 +111,34 @@ def test_with_none_the_pinned_wheel_is_downloaded_once(setup, prefix, registry, 
     assert "Downloading" not in setup("install", "--prefix", prefix).out
 
 
+@pytest.mark.parametrize("place", ["toolkit", "prefix"])
+def test_an_older_one_gives_way_to_the_download(setup, prefix, tmp_path, registry, runtimes, place):
+    older = write(tmp_path / ("cuda/lib64" if place == "toolkit" else "given") / SONAME, runtimes[13000])
+    if place == "prefix":
+        assert "older than 13.5" in setup("install", "--prefix", prefix, "--runtime", older).out
+    assert "older" not in setup("install", "--prefix", prefix).out.replace(str(tmp_path), "")
+    assert installed_runtime(prefix) == runtimes[13050]
+
+
+@pytest.mark.parametrize("offline", [False, True])
+def test_with_no_download_an_older_one_gets_a_warning(setup, prefix, tmp_path, runtimes, offline):
+    write(tmp_path / f"cuda/lib64/{SONAME}", runtimes[13000])
+    result = setup("install", "--prefix", prefix, *["--offline"] * offline)
+    assert (result.status, installed_runtime(prefix)) == (0, runtimes[13000])
+    assert "older than 13.5" in result.out and ("download failed" in result.out) != offline
+
+
+def test_an_upgrade_that_brings_none_keeps_the_earlier_one(setup, prefix, home, stage, runtimes):
+    wine, given = make_wine(home / "wine"), write(home / "given", runtimes[13050])
+    places = [("--prefix", prefix), ("--wine-build", wine)]
+    for place in places:
+        assert setup("install", *place, "--runtime", given).status == 0
+    make_stage(stage, "0.2.0")
+    for place in places:
+        assert setup("install", *place).status == 0
+    assert [path.read_bytes() for path in home.rglob(SONAME)] == [runtimes[13050]] * 2
+
+
 @pytest.mark.parametrize("reason", ["offline", "no registry", "another wheel"])
 def test_without_one_the_rest_installs_and_one_line_says_so(setup, prefix, registry, reason):
     if reason == "no registry":

@@ -39,19 +39,25 @@ def choose_runtime(
 ) -> tuple[bytes | None, str]:
     """Returns the file's content, if there is one, and a line for the user."""
     found = runtime.read(given) if given else runtime.newest(stage, installed)
-    cause = "there is none on this machine"
-    if not found and not offline:
+    pinned, cause = runtime.pinned_version(stage), "--offline forbids a download"
+    if not (given or offline) and (not found or found.version < pinned):
         print(
             f"Downloading {stage.runtime_wheel[0]} with pip, for CUDA 13 programs; --offline forbids that.",
             flush=True,
         )
         try:
             found = runtime.download(stage)
-        except SetupError as error:
+        except (SetupError, OSError) as error:
             cause = f"the download failed ({error})"
-    if found:
-        return found.content, f"CUDA 13 programs will use {found}."
-    return None, (
-        f"CUDA 13 programs need NVIDIA's {runtime.SONAME}, and {cause}; "
-        "run install again with --runtime FILE. All else works without it."
-    )
+    if not found:
+        return None, (
+            f"CUDA 13 programs need NVIDIA's {runtime.SONAME}. There is none on this machine, and {cause}; "
+            "run install again with --runtime FILE. All else works without it."
+        )
+    note = f"CUDA 13 programs will use {found}."
+    if found.version < pinned:
+        wanted = runtime.version_name(pinned)
+        note += f" Warning: it is older than {wanted}, so a program that calls a newer function will fail."
+        if not given:
+            note += f" There is no newer one on this machine, and {cause}; name one with --runtime FILE."
+    return found.content, note

@@ -22,6 +22,7 @@ VERSIONS = range(13000, 14000)
 # Nothing but the library itself knows its version.
 ASK_VERSION = (
     "import ctypes, sys; version = ctypes.c_int()\n"
+    "sys.excepthook = lambda kind, error, trace: print(error, file=sys.stderr)\n"
     "ctypes.CDLL(sys.argv[1]).cudaRuntimeGetVersion(ctypes.byref(version)); print(version.value)"
 )
 PATIENCE_SECONDS = 60
@@ -33,9 +34,17 @@ class Runtime(NamedTuple):
     content: bytes
 
     def __str__(self) -> str:
-        return (
-            f"NVIDIA's Linux runtime {self.version // 1000}.{self.version % 1000 // 10}, from {self.origin}"
-        )
+        return f"NVIDIA's Linux runtime {version_name(self.version)}, from {self.origin}"
+
+
+def version_name(version: int) -> str:
+    return f"{version // 1000}.{version % 1000 // 10}"
+
+
+def pinned_version(stage: Stage) -> int:
+    """That of the wheel, whose functions our hybrid DLL was made for."""
+    major, minor, *_ = stage.runtime_wheel[0].partition("==")[2].split(".")
+    return int(major) * 1000 + int(minor) * 10
 
 
 def read(path: Path, origin: str = "") -> Runtime:
@@ -48,7 +57,7 @@ def read(path: Path, origin: str = "") -> Runtime:
     except subprocess.TimeoutExpired:
         raise SetupError(f"{path} hangs when it is loaded") from None
     if run.returncode:
-        cause = run.stderr.strip().rpartition(": ")[2] or "it is damaged"
+        cause = run.stderr.strip() or "it is damaged"
         raise SetupError(f"{path} is not a {SONAME} that loads here: {cause}")
     if (version := int(run.stdout.split()[-1])) not in VERSIONS:
         raise SetupError(f"{path} is not CUDA 13's runtime; it gives the version {version}")
@@ -89,11 +98,8 @@ def download(stage: Stage) -> Runtime:
         pinned.write_text(f"{requirement} --hash=sha256:{sha256}\n")
         pip = [sys.executable, "-m", "pip", "download", "--quiet", "--disable-pip-version-check", "--no-deps"]
         pip += ["--only-binary=:all:", f"--platform={platform}", "--retries=1", "--dest=.", "-r", pinned.name]
-        run = subprocess.run(
-            pip, cwd=scratch, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
-        )
-        if run.returncode:
-            raise SetupError(" ".join(run.stderr.strip().rpartition("\n")[2].split()) or "pip failed")
+        if subprocess.run(pip, cwd=scratch, stdin=subprocess.DEVNULL).returncode:
+            raise SetupError("pip says why above")
         with zipfile.ZipFile(next(Path(scratch).glob("*.whl"))) as wheel:
             path = Path(wheel.extract(IN_A_WHEEL, scratch))
         return read(path, requirement)
