@@ -8,6 +8,7 @@ import pytest
 from setup_support import SEVERAL_DLLS, SYSTEM32, USER_REG, make_prefix, make_stage, pe_file, snapshot, write
 
 KILLED = 137
+OLDER = ("0.1.0", ["nvcuda", "dropped"])
 
 
 def killed_at(step, setup, *args):
@@ -40,12 +41,13 @@ def test_every_step_can_be_interrupted(setup, home, stage, monkeypatch, earlier,
         dll = prefix / SYSTEM32 / "nvcuda.dll"
         if earlier == "link and value":
             dll.symlink_to("../stub.dll")
+            write(dll.with_name("dropped.dll"), "native dropped 0.1.0")
         else:
-            write(dll.with_name("NVCUDA.SO"), "unix 0.2.0")
+            write(dll.with_name("NVBRIDGE.SO"), "unix 0.2.0")
             write(prefix / "user.reg", USER_REG.replace(r"Wine\\DllOverrides", "Other"))
         before = snapshot(prefix)
         if interrupted != "install":
-            make_stage(stage, *(["0.1.0"] if interrupted == "upgrade" else ["0.2.0", SEVERAL_DLLS]))
+            make_stage(stage, *(OLDER if interrupted == "upgrade" else ("0.2.0", SEVERAL_DLLS)))
             assert setup("install", *hybrid).status == 0
         make_stage(stage, "0.2.0", SEVERAL_DLLS)
 
@@ -57,6 +59,8 @@ def test_every_step_can_be_interrupted(setup, home, stage, monkeypatch, earlier,
         if then == "install":
             assert setup("install").status == 0
             assert dll.read_text() == "native 0.2.0", f"step {step}"
+            assert dll.with_name("dropped.dll").exists() == (earlier == "link and value"), f"step {step}"
+            assert "dropped" not in (prefix / "user.reg").read_text(), f"step {step}"
             for name in SEVERAL_DLLS:
                 assert f'"{name.lower()}"="native,builtin"' in (prefix / "user.reg").read_text(), (
                     f"step {step}"

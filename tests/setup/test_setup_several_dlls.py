@@ -76,15 +76,6 @@ def test_one_changed_override_stays_and_the_others_return(setup, prefix):
     assert overrides(prefix) == {"d3d11": "native", "nvcuda": "builtin", "nvml": ""}
 
 
-def test_what_an_earlier_release_installed_is_removed_too(setup, prefix, stage):
-    before = snapshot(prefix)
-    setup("install", "--prefix", prefix)
-    make_stage(stage, "0.2.0")
-    setup("install", "--prefix", prefix)
-    setup("uninstall", "--prefix", prefix)
-    assert snapshot(prefix) == before
-
-
 @pytest.mark.parametrize(
     ("cause", "spoil"),
     [

@@ -120,3 +120,12 @@ def test_a_server_that_starts_during_the_install_keeps_user_reg(setup, prefix, m
     monkeypatch.setattr(registry, "find_server", lambda path: next(answers))
     assert_refused(setup("install", "--prefix", prefix), "Wine started")
     assert (prefix / "user.reg").read_text() == USER_REG
+
+
+def test_an_export_that_a_full_disk_cut_short_is_not_believed(setup, home, prefix):
+    script = '#!/bin/sh\nprintf "\\377\\376" >"$WINEPREFIX/drive_c/windows/system32/${4##*\\\\}"\n'
+    wine = write(make_wine(home / "wine"), script)
+    before = snapshot(prefix)
+    with server_of(wine, lock_of(prefix, home)):
+        assert_refused(setup("install", "--prefix", prefix, "--wine", wine), "No space left")
+    assert snapshot(prefix) == before

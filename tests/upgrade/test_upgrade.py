@@ -59,19 +59,30 @@ def test_its_install_is_upgraded_and_removed(build, old_build, prefix, tmp_path,
     before = state_of(prefix)
     hybrid = shutil.copy(prefix.system32 / "version.dll", tmp_path)
     setup(old_build, prefix, "install", "--hybrid", hybrid)
-    assert json.loads((prefix.system32 / "wine-nvcuda.json").read_text())["format"] == 1
+    assert (prefix.system32 / "nvcuda.so").exists()
     assert "with nvcudart_hybrid64.dll" in setup(build, prefix, "list", "--prefix", prefix.path)
 
     if upgrade_first:
         setup(build, prefix, "install")
         expected = {path.name: path for path in (build / "stage/native").glob("*.dll")}
         expected["nvcudart_hybrid64.dll"] = prefix.system32 / "version.dll"  # the user's own stays
+        assert not (prefix.system32 / "nvcuda.so").exists()
         for name, path in expected.items():
             assert (prefix.system32 / name).read_bytes() == path.read_bytes()
         assert "with nvcudart_hybrid64.dll" in setup(build, prefix, "list", "--prefix", prefix.path)
         run_old_program(old_build, prefix, tmp_path)
     setup(build, prefix, "uninstall")
     assert state_of(prefix) == before
+
+
+def test_its_install_in_a_wine_build_becomes_that_of_this_release(build, old_build, prefix, tmp_path):
+    for name, releases in {"new": [build], "upgraded": [old_build, build]}.items():
+        for file in ("bin/wine", "lib/wine/x86_64-unix/ntdll.so", "lib/wine/x86_64-windows/ntdll.dll"):
+            (tmp_path / name / file).parent.mkdir(parents=True)
+            (tmp_path / name / file).touch()
+        for release in releases:
+            setup(release, prefix, "install", "--wine-build", tmp_path / name)
+    assert subprocess.call(["diff", "-rq", "-x", "wine-nvcuda.json", "new", "upgraded"], cwd=tmp_path) == 0
 
 
 def test_its_stats_file_reads_as_it_did(build, old_build, prefix, tmp_path):

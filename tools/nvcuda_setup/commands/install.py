@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import argparse
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from ..base.errors import SetupError
 from ..base.terminal import printable
-from ..install import cuda13, installation
+from ..install import cuda13, installation, record
 from ..install.cuda13 import HYBRID_DLL
 from ..install.runtime import SONAME
 from ..install.stage import Stage, find_stage
@@ -51,22 +52,33 @@ def run(args: argparse.Namespace) -> int:
 
 def _into_prefix(args: argparse.Namespace) -> list[str]:
     prefix, stage = selection.selected_prefix(args), find_stage()
-    contents, notes = stage.for_prefix(), []
+    contents, kept, notes = stage.for_prefix(), [SONAME], []
     if args.hybrid is not None:
         contents[HYBRID_DLL] = cuda13.read_nvidias_dll(Path(os.path.expanduser(args.hybrid)))
-    elif HYBRID_DLL in contents and cuda13.has_nvidias_dll(prefix.system32):
-        del contents[HYBRID_DLL]
+    elif cuda13.has_nvidias_dll(prefix.system32):
+        contents.pop(HYBRID_DLL, None)
+        kept += [HYBRID_DLL, *_earlier_copies(prefix, [HYBRID_DLL])]
         notes.append(f"Kept NVIDIA's {HYBRID_DLL}. To use ours, delete it from system32 and install again.")
     base, for_proton = choice.base_for(prefix, args.proton), prefix.is_for_proton or bool(args.proton)
     if for_proton:
         contents |= proton_steps.spare_copies(contents)
+    contents |= {copy: contents[name] for copy, name in _earlier_copies(prefix, contents).items()}
     registry = open_registry(prefix, selection.requested_wine(args))
     notes += _add_runtime(args, stage, prefix.system32, SONAME, contents)
-    notes += installation.install(prefix.system32, stage.version, contents, registry, stage.dlls, for_proton)
+    notes += installation.install(
+        prefix.system32, stage.version, contents, registry, stage.dlls, for_proton, kept
+    )
     # Our tool has the last word on nvcuda.
     notes += _rival_overrides(prefix, [dll for dll in stage.dlls if dll != "nvcuda" or not for_proton])
     notes += proton_steps.add_tool(prefix, base) if for_proton else []
     return [f"Installed wine-nvcuda {stage.version} in {prefix.path}.", *notes]
+
+
+def _earlier_copies(prefix: Prefix, names: Iterable[str]) -> dict[str, str]:
+    """Each copy outside system32, and its file. Its launcher needs it even if this command names none."""
+    state, by_lower = record.load(prefix.system32), {name.lower(): name for name in names}
+    copies = [copy for copy in state.files if copy.startswith(record.DRIVE)] if state else []
+    return {copy: name for copy in copies if (name := by_lower.get(Path(copy).name.lower()))}
 
 
 def _rival_overrides(prefix: Prefix, dlls: list[str]) -> list[str]:
@@ -84,12 +96,12 @@ def _into_wine_build(args: argparse.Namespace) -> list[str]:
     if args.proton is not None:
         raise SetupError("--proton is for a prefix, and cannot go with --wine-build")
     folder, stage = build.dll_folder(build.find_program(args.wine_build)), find_stage()
-    contents = stage.for_wine_build()
-    notes = _add_runtime(args, stage, folder, f"x86_64-unix/{SONAME}", contents)
+    contents, runtime = stage.for_wine_build(), f"x86_64-unix/{SONAME}"
+    notes = _add_runtime(args, stage, folder, runtime, contents)
     return [
         f"Installed wine-nvcuda {stage.version} in {folder}.",
         *notes,
-        *installation.install(folder, stage.version, contents),
+        *installation.install(folder, stage.version, contents, kept=[runtime]),
         "New prefixes will have it. In each existing prefix, run this Wine's `wineboot -u` once:",
         "Wine loads a builtin DLL only if system32 has a file of that name.",
     ]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import errno
+import os
 import stat
 from pathlib import Path
 from typing import Protocol
@@ -75,7 +77,10 @@ class RunningRegistry:
         files.discard_unfinished(exported.parent)
         try:
             self._reg("export", r"HKCU\Software\Wine", rf"C:\windows\system32\{exported.name}", "/y")
-            return StringKey(exported.read_bytes().decode("utf-16", errors="replace"), EXPORTED_KEY)
+            text = exported.read_bytes().decode("utf-16", errors="replace")
+            if not text.endswith("\r\n\r\n"):  # reg.exe ignores a failed write
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(exported.parent))
+            return StringKey(text, EXPORTED_KEY)
         finally:
             files.discard_unfinished(exported.parent)
 
