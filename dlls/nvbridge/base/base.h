@@ -19,6 +19,10 @@ static UNUSED RTL_CRITICAL_SECTION_DEBUG lock_debug_info;
 /* A pointer that fails this goes to the driver untouched, which then gives its own answer. */
 #define IS_READABLE(pointer) ((pointer) && !IsBadReadPtr(pointer, sizeof(*(pointer))))
 
+/* unixlib_handle.c: each returns a handle for unix calls, or 0 */
+uint64_t load_as_builtin(HMODULE module);
+uint64_t load_beside(const WCHAR *file, const WCHAR *library_name);
+
 /* unixlib_loader.c */
 extern uint64_t unixlib_handle;
 extern struct attach_params unixlib;
