@@ -17,7 +17,7 @@ from ..proton import choice
 from ..wine import build, overrides
 from ..wine.prefix import Prefix
 from ..wine.registry import open_registry
-from . import proton_steps, selection
+from . import launcher_steps, proton_steps, selection
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -62,6 +62,7 @@ def _into_prefix(args: argparse.Namespace) -> list[str]:
     base, for_proton = choice.base_for(prefix, args.proton), prefix.is_for_proton or bool(args.proton)
     if for_proton:
         contents |= proton_steps.spare_copies(contents)
+    contents |= launcher_steps.further_copies(prefix, contents)
     contents |= {copy: contents[name] for copy, name in _earlier_copies(prefix, contents).items()}
     registry = open_registry(prefix, selection.requested_wine(args))
     notes += _add_runtime(args, stage, prefix.system32, SONAME, contents)
@@ -70,6 +71,7 @@ def _into_prefix(args: argparse.Namespace) -> list[str]:
     )
     # Our tool has the last word on nvcuda.
     notes += _rival_overrides(prefix, [dll for dll in stage.dlls if dll != "nvcuda" or not for_proton])
+    notes += launcher_steps.warnings(prefix)
     notes += proton_steps.add_tool(prefix, base) if for_proton else []
     return [f"Installed wine-nvcuda {stage.version} in {prefix.path}.", *notes]
 
