@@ -48,3 +48,5 @@ obj/setup-link: | stage/nvcuda-setup
 	@mkdir -p $(@D) tools
 	test -e tools/nvcuda-setup || ln -s ../stage/nvcuda-setup tools/nvcuda-setup
 	touch $@
+
+include $(srcdir)/tools/nvidia_smi/rules.mk

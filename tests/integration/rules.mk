@@ -45,3 +45,7 @@ testbin/neighbours.exe: obj/windows/tests/integration/neighbours.o obj/windows/t
 testbin/other_library.so: $(BRIDGE_DIR)/unix/nvbridge.spec obj/linux/tests/integration/other_library.o
 	$(WINEGCC) -m64 -shared $^ $(LDFLAGS) -ldl -o obj/linux/other_library.dll.so
 	cp obj/linux/other_library.dll.so $@
+
+TEST_PROGRAMS += testbin/smi_caller.exe
+testbin/smi_caller.exe: obj/windows/tests/integration/smi_caller.o
+	$(LINK_WINDOWS_TEST)

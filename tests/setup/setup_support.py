@@ -58,6 +58,8 @@ def make_stage(path: Path, version: str = "0.1.0", dlls: Sequence[str] = ("nvcud
         write(path / f"native/{dll}.dll", f"native {content}")
         write(path / f"x86_64-windows/{dll}.dll", f"builtin {content}")
     write(path / "x86_64-unix/nvbridge.so", f"unix {version}")
+    for name in ("nvidia-smi.exe", "x86_64-windows/nvidia-smi.exe", "x86_64-unix/nvidia-smi.so"):
+        write(path / name, f"{name} {version}")
     return path
 
 

@@ -5,9 +5,10 @@ import os
 import shutil
 
 import pytest
-from setup_support import SEVERAL_DLLS, SYSTEM32, USER_REG, make_prefix, make_stage, pe_file, snapshot, write
+from setup_support import SYSTEM32, USER_REG, make_prefix, make_stage, pe_file, snapshot, write
 
 KILLED = 137
+NEWER_DLLS = ["nvcuda", "nvEncodeAPI64"]
 OLDER = ("0.1.0", ["nvcuda", "dropped"])
 
 
@@ -47,9 +48,9 @@ def test_every_step_can_be_interrupted(setup, home, stage, monkeypatch, earlier,
             write(prefix / "user.reg", USER_REG.replace(r"Wine\\DllOverrides", "Other"))
         before = snapshot(prefix)
         if interrupted != "install":
-            make_stage(stage, *(OLDER if interrupted == "upgrade" else ("0.2.0", SEVERAL_DLLS)))
+            make_stage(stage, *(OLDER if interrupted == "upgrade" else ("0.2.0", NEWER_DLLS)))
             assert setup("install", *hybrid).status == 0
-        make_stage(stage, "0.2.0", SEVERAL_DLLS)
+        make_stage(stage, "0.2.0", NEWER_DLLS)
 
         command = ("uninstall",) if interrupted == "uninstall" else ("install", *hybrid)
         if not killed_at(step, setup, *command):
@@ -61,7 +62,7 @@ def test_every_step_can_be_interrupted(setup, home, stage, monkeypatch, earlier,
             assert dll.read_text() == "native 0.2.0", f"step {step}"
             assert dll.with_name("dropped.dll").exists() == (earlier == "link and value"), f"step {step}"
             assert "dropped" not in (prefix / "user.reg").read_text(), f"step {step}"
-            for name in SEVERAL_DLLS:
+            for name in NEWER_DLLS:
                 assert f'"{name.lower()}"="native,builtin"' in (prefix / "user.reg").read_text(), (
                     f"step {step}"
                 )

@@ -55,6 +55,8 @@ def test_an_upgrade_of_format_1_writes_format_2(setup, prefix, stage):
         write(stage / name, f"old {content}")
     assert setup("install", "--prefix", prefix).status == 0
     written = json.loads((prefix / SYSTEM32 / "wine-nvcuda.json").read_text())
+    assert (prefix / SYSTEM32 / "nvidia-smi.exe").exists()
+    written["files"] = {name: entry for name, entry in written["files"].items() if "nvidia-smi" not in name}
     assert written == json.loads(FORMAT_2.replace(OLD_BACKUP, NEW_BACKUP).replace("nvcuda.so", "nvbridge.so"))
     assert not (prefix / SYSTEM32 / "nvcuda.so").exists()
     assert (prefix / SYSTEM32 / NEW_BACKUP).read_text() == "theirs" and not (

@@ -59,6 +59,16 @@ def test_nvml_is_also_where_older_programs_look(setup, prefix):
     assert theirs.exists() and not copy.parent.exists()
 
 
+def test_nvidia_smi_is_in_both_places_and_the_users_own_comes_back(setup, prefix):
+    theirs = write(prefix / SYSTEM32 / "NVIDIA-SMI.exe", "theirs")
+    before = snapshot(prefix)
+    setup("install", "--prefix", prefix)
+    copy = prefix / "drive_c/Program Files/NVIDIA Corporation/NVSMI/nvidia-smi.exe"
+    assert theirs.read_text() == copy.read_text() == "nvidia-smi.exe 0.1.0"
+    setup("uninstall", "--prefix", prefix)
+    assert snapshot(prefix) == before
+
+
 def test_another_copy_there_is_found_in_any_case_and_comes_back(setup, prefix):
     theirs = write(prefix / "drive_c/program files/Nvidia Corporation/nvsmi/NVML.DLL", "their nvml")
     before = snapshot(prefix)

@@ -25,7 +25,7 @@ def test_install_upgrade_and_uninstall(setup, home, root, dlls, named):
     assert dll.read_text() == "builtin 0.1.0"
     assert (build / root / dlls / "x86_64-unix/nvbridge.so").read_text() == "unix 0.1.0"
     # Wine copies every builtin in this folder into new prefixes, so the backup must be elsewhere.
-    assert sorted(path.name for path in dll.parent.iterdir()) == ["ntdll.dll", "nvcuda.dll"]
+    assert sorted(path.name for path in dll.parent.iterdir()) == ["ntdll.dll", "nvcuda.dll", "nvidia-smi.exe"]
     setup("uninstall", "--wine-build", build / named)
     assert snapshot(build) == before
 

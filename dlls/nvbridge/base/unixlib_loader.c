@@ -39,7 +39,8 @@ void load_unixlib(HMODULE module)
     if ((is_copy = _wcsicmp(path, installed))) remedy = "delete that copy, and run nvcuda-setup install";
     dll_path = narrow(CP_UNIXCP, path);
 
-    if (!(unixlib_handle = load_as_builtin(module)) && !(unixlib_handle = load_beside(path, L"nvbridge.so")) &&
+    if (!(unixlib_handle = load_as_builtin(module)) &&
+        !(unixlib_handle = load_beside(path, L"nvbridge.so")) &&
         !(is_copy && (unixlib_handle = load_beside(installed, L"nvbridge.so"))))
         ERR_ALWAYS("cannot load nvbridge.so beside %s (error %lu); %s", debugstr(dll_path), GetLastError(),
                    remedy);

@@ -33,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
     if prefix:
         notes += proton_steps.remove_tools(prefix)
     else:
-        dlls = (PurePosixPath(name).name for name in state.files if name.lower().endswith(".dll"))
+        dlls = (PurePosixPath(name).name for name in state.files if name.lower().endswith((".dll", ".exe")))
         notes += [f"Its prefixes keep Wine's own copy in system32/{dll} until you delete it." for dll in dlls]
     print(*map(printable, [f"Removed wine-nvcuda {state.version} from {place}.", *notes]), sep="\n")
     return 0

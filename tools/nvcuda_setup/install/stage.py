@@ -12,8 +12,11 @@ from ..base.errors import SetupError
 BUILD_ID = re.compile(rb"(\d+\.\d+\.\d+-[0-9a-f]{16})\0")
 UNIX_LIBRARY = "x86_64-unix/nvbridge.so"
 DOCTOR_PROGRAM = "nvcuda-doctor.exe"
+SMI_PROGRAM, SMI_LIBRARY = "nvidia-smi.exe", "x86_64-unix/nvidia-smi.so"
 # Where programs look besides system32.
-FURTHER_COPIES = {"nvml.dll": "C:/Program Files/NVIDIA Corporation/NVSMI/nvml.dll"}
+FURTHER_COPIES = {
+    name: f"C:/Program Files/NVIDIA Corporation/NVSMI/{name}" for name in ("nvml.dll", SMI_PROGRAM)
+}
 
 
 @dataclass(frozen=True)
@@ -48,14 +51,14 @@ class Stage:
 
     def for_prefix(self) -> dict[str, bytes]:
         """By name in the record. The unix library is first, so that no DLL is ever there without it."""
-        names = [UNIX_LIBRARY, *(f"native/{dll}.dll" for dll in self.dlls)]
+        names = [UNIX_LIBRARY, *(f"native/{dll}.dll" for dll in self.dlls), SMI_LIBRARY, SMI_PROGRAM]
         contents = {Path(name).name: self.read(name) for name in names}
         return contents | {copy: contents[name] for name, copy in FURTHER_COPIES.items() if name in contents}
 
     def for_wine_build(self) -> dict[str, bytes]:
         """By path in the build's folder of libraries."""
         names = [UNIX_LIBRARY, *(f"x86_64-windows/{dll}.dll" for dll in self.dlls)]
-        return {name: self.read(name) for name in names}
+        return {name: self.read(name) for name in [*names, SMI_LIBRARY, f"x86_64-windows/{SMI_PROGRAM}"]}
 
     def read(self, name: str) -> bytes:
         return self.file(name).read_bytes()
