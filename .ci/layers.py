@@ -13,7 +13,7 @@ BRIDGE = "nvbridge"
 # From the bottom up. A file may use its own folder and those before it; "" is the top of the DLL's folder.
 LAYERS = {
     BRIDGE: ["base", "calls", "pinned", "watch", "tables", "", "client"],
-    "nvcuda": ["inspect", "tables", "interop", "direct3d", "wrappers", ""],
+    "nvcuda": ["inspect", "tables", "contexts", "interop", "direct3d", "wrappers", ""],
 }
 PROTOCOL = f"{BRIDGE}/unixlib.h"
 # The product's own name, as in nvcuda-setup and NVCUDA_STATS, is not among these.

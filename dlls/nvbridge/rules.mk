@@ -2,16 +2,17 @@
 
 BRIDGE_DIR = $(srcdir)/dlls/nvbridge
 # The small model spares each use of a global an indirection.
-BRIDGE_FLAGS = -I$(BRIDGE_DIR) -mcmodel=small
-UNIX_INCLUDE = -I$(BRIDGE_DIR) -idirafter $(WINE_HEADERS)
+BRIDGE_FLAGS = -I$(BRIDGE_DIR) -I$(srcdir)/dlls -mcmodel=small
+UNIX_INCLUDE = -I$(BRIDGE_DIR) -I$(srcdir)/dlls -idirafter $(WINE_HEADERS)
 COMPILE_UNIXLIB = $(COMPILE_UNIX) -fvisibility=hidden $(UNIX_INCLUDE)
 
 # The argument is a folder; those below it count too, but for its tests.
-sources_in = $(filter-out $1/tests/%,$(sort $(wildcard $1/*.c $1/*/*.c)))
+sources_in = $(filter-out $1/tests/% $1/unix/%,$(sort $(wildcard $1/*.c $1/*/*.c)))
+unix_sources = $(wildcard $1/unix/*.c $1/unix/*/*.c)
 pe_objects = $(patsubst $(srcdir)/%.c,obj/pe/%.o,$1)
 WINE_IMPORTS = obj/pe/libwine-ntdll.a obj/pe/libwine-kernel32.a obj/pe/libwine-ucrtbase.a
 BRIDGE_OBJECTS = $(call pe_objects,$(filter-out $(BRIDGE_DIR)/unix/% $(BRIDGE_DIR)/client/%,$(call sources_in,$(BRIDGE_DIR))))
-BRIDGE_UNIX_OBJECTS = $(patsubst $(srcdir)/%.c,obj/unix/%.o,$(call sources_in,$(BRIDGE_DIR)/unix))
+BRIDGE_UNIX_OBJECTS = $(patsubst $(srcdir)/%.c,obj/unix/%.o,$(call unix_sources,$(BRIDGE_DIR)))
 # Each DLL has a log of its own, to say so when nvbridge.dll is of another build.
 CLIENT_OBJECTS = $(call pe_objects,$(wildcard $(BRIDGE_DIR)/client/*.c) $(BRIDGE_DIR)/base/debug.c)
 BRIDGE_LIBRARIES = obj/pe/libclient.a obj/pe/libnvbridge.a $(WINE_IMPORTS)
@@ -26,7 +27,7 @@ obj/pe/%.o: obj/%.c
 
 obj/unix/%.o: $(srcdir)/%.c
 	@mkdir -p $(@D)
-	$(COMPILE_UNIXLIB) -c $< -o $@
+	$(COMPILE_UNIXLIB) $(OWN_INCLUDE) -c $< -o $@
 
 obj/unix/%.o: obj/%.c
 	@mkdir -p $(@D)
@@ -76,11 +77,12 @@ $(foreach name,$(notdir $2),$(addprefix obj/$1/$(name)/,$(GENERATED_FOR_EACH))) 
     obj/$1/stamp ;
 
 obj/$1/stamp: $$(srcdir)/tools/make_nvcuda $$(wildcard $$(srcdir)/tools/generator/*.py) Makefile \
-    $(2:=/api.policy) $$(PROTOCOL) $3
+    $(2:=/api.policy) $(wildcard $(2:=/unix_calls.h)) $$(PROTOCOL) $3
 	$$(PYTHON) -B $$< --cpp "$$(CC) -E $$(API_INCLUDE)" --protocol $$(PROTOCOL) --version $$(VERSION) --output $$(@D) $2
 	touch $$@
 
 $4: $$(BRIDGE_DIR)/unix/nvbridge.spec $$(BRIDGE_UNIX_OBJECTS) obj/unix/$1/identity.o obj/unix/$1/unix_table.o \
+    $(patsubst $(srcdir)/%.c,obj/unix/%.o,$(wildcard $(2:=/unix/*.c))) \
     $(foreach name,$(notdir $2),obj/unix/$1/$(name)/unix_thunks.o obj/unix/$1/$(name)/layout.o)
 	@mkdir -p $$(@D)
 	$$(WINEGCC) -m64 -shared $$^ $$(LDFLAGS) -Wl,-z,nodelete -ldl -lpthread -o obj/unix/$1/nvbridge.dll.so
@@ -93,7 +95,8 @@ define dll
 DLL_INPUTS_$1 = $(call pe_objects,$(call sources_in,$(srcdir)/dlls/$1)) $(call generated_objects,generated/$1) \
     obj/generated/$1/exports.def obj/pe/$1-version.o $3 $(BRIDGE_LIBRARIES)
 $(call pe_objects,$(call sources_in,$(srcdir)/dlls/$1)): | obj/generated/$1/pe_calls.h
-obj/pe/dlls/$1/%.o: OWN_INCLUDE = -iquote $(srcdir)/dlls/$1 -Iobj/generated/$1
+$(patsubst $(srcdir)/%.c,obj/unix/%.o,$(wildcard $(srcdir)/dlls/$1/unix/*.c)): | obj/generated/$1/calls.h
+obj/pe/dlls/$1/%.o obj/unix/dlls/$1/%.o: OWN_INCLUDE = -iquote $(srcdir)/dlls/$1 -Iobj/generated/$1
 all: stage/native/$1.dll stage/x86_64-windows/$1.dll
 
 stage/native/$1.dll: $$(DLL_INPUTS_$1)

@@ -38,7 +38,6 @@ struct call
     X(get_variable)                                                                                          \
     X(sync_environment)                                                                                      \
     X(open_driver)                                                                                           \
-    X(has_library)                                                                                           \
     X(add_caller)                                                                                            \
     X(call_driver)                                                                                           \
     X(get_due_callback)                                                                                      \
@@ -55,11 +54,8 @@ struct call
     X(open_budget)                                                                                           \
     X(reserve_pinned)                                                                                        \
     X(release_pinned)                                                                                        \
-    X(close_descriptor)                                                                                      \
     X(map_file)                                                                                              \
-    X(trim_file)                                                                                             \
-    X(save_file)                                                                                             \
-    X(make_listing)
+    X(trim_file)
 
 #define SERVICE_CODE(name) unix_##name,
 enum unix_service
@@ -120,7 +116,6 @@ struct attach_params
 struct get_variable_params
 {
     const char *name;
-    bool is_current;   /* as the libraries see it now, not as the process started with it */
     const char *value; /* NULL if unset */
 };
 
@@ -215,18 +210,4 @@ struct mapped_file
     int fd;
     uint64_t size; /* to map, which may be more than the file has; or to trim it to */
     char *view;
-};
-
-struct save_file_params
-{
-    const char *path; /* a Unix path */
-    const void *data;
-    uint64_t size;
-    char error[128];
-};
-
-struct make_listing_params
-{
-    const char *program, *file, *listing; /* the last two are Unix paths */
-    char error[256];
 };

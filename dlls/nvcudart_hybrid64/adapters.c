@@ -3,7 +3,6 @@
 #define COBJMACROS
 #include "pe_calls.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/com.h"
@@ -47,34 +46,24 @@ cudaError_t wrap_cudaD3D9GetDevice(struct cudaD3D9GetDevice_params *params)
     return FROM_NVCUDA(cuD3D9GetDevice(params->device, params->pszAdapterName));
 }
 
-cudaError_t get_adapter_device(struct call *call)
+cudaError_t get_adapter_device(UNUSED struct call *call, int *device, IDXGIAdapter *adapter)
 {
-    return FROM_NVCUDA(cuD3D11GetDevice((int *)get_argument(call, ARG_DEVICE_OUT),
-                                        (void *)get_argument(call, ARG_DIRECT3D)));
+    return FROM_NVCUDA(cuD3D11GetDevice(device, adapter));
 }
 
 /* nvcuda.dll's form for Direct3D 11 takes a device of any version. */
-cudaError_t list_direct3d_devices(struct call *call)
+cudaError_t list_devices(UNUSED struct call *call, unsigned int *count, int *devices, unsigned int capacity,
+                         void *direct3d, int list)
 {
-    return FROM_NVCUDA(
-        cuD3D11GetDevices((unsigned int *)get_argument(call, ARG_COUNT),
-                          (int *)get_argument(call, ARG_DEVICE_OUT), get_argument(call, ARG_SIZE),
-                          (void *)get_argument(call, ARG_DIRECT3D), get_argument(call, ARG_KIND)));
+    return FROM_NVCUDA(cuD3D11GetDevices(count, devices, capacity, direct3d, list));
 }
 
 /* Freeing nothing makes the runtime's context current. */
-cudaError_t register_resource(struct call *call)
+cudaError_t register_resource(UNUSED struct call *call, struct cudaGraphicsResource **handle, void *object,
+                              unsigned int flags)
 {
     return driver_cudaFree(NULL)
-               ?: FROM_NVCUDA(cuGraphicsD3D11RegisterResource((void *)get_argument(call, ARG_RESOURCE_OUT),
-                                                              (void *)get_argument(call, ARG_DIRECT3D),
-                                                              get_argument(call, ARG_FLAGS)));
-}
-
-static void *volatile *slot_for(const struct call *call, int device)
-{
-    return &chosen[device % MAX_DEVICES]
-                  [strtol(function_of_this(call)->name + strlen("cudaD3D"), NULL, 10) - 9];
+               ?: FROM_NVCUDA(cuGraphicsD3D11RegisterResource((void *)handle, object, flags));
 }
 
 static void replace(void *volatile *slot, IUnknown *direct3d)
@@ -83,10 +72,9 @@ static void replace(void *volatile *slot, IUnknown *direct3d)
     release_object(InterlockedExchangePointer(slot, direct3d));
 }
 
-cudaError_t set_direct3d(struct call *call)
+cudaError_t set_direct3d(struct call *call, int version, void *direct3d, int wanted)
 {
-    void *direct3d = (void *)get_argument(call, ARG_DIRECT3D);
-    int wanted = get_argument(call, ARG_DEVICE), device = -1;
+    int device = -1;
     cudaError_t result;
 
     if ((result = FROM_NVCUDA(
@@ -98,19 +86,20 @@ cudaError_t set_direct3d(struct call *call)
             wanted);
         return own_error(&this_library, cudaErrorInvalidDevice);
     }
-    if (!(result = driver_cudaSetDevice(device))) replace(slot_for(call, device), direct3d);
+    if (!(result = driver_cudaSetDevice(device)))
+        replace(&chosen[device % MAX_DEVICES][version - 9], direct3d);
     return result;
 }
 
-cudaError_t get_direct3d(struct call *call)
+cudaError_t get_direct3d(UNUSED struct call *call, int version, void *place)
 {
-    void **direct3d = (void **)get_argument(call, ARG_DIRECT3D);
+    void **direct3d = place;
     cudaError_t result;
     int device;
 
     if (!direct3d) return own_error(&this_library, cudaErrorInvalidValue);
     if ((result = driver_cudaGetDevice(&device))) return result;
-    *direct3d = *slot_for(call, device);
+    *direct3d = chosen[device % MAX_DEVICES][version - 9];
     return own_error(&this_library, *direct3d ? cudaSuccess : cudaErrorInvalidGraphicsContext);
 }
 

@@ -2,25 +2,23 @@
 
 #include "pe_calls.h"
 
-cudaError_t find_driver_function(struct call *call)
+/* The version is negative if the function takes none. */
+cudaError_t find_driver_function(struct call *call, const char *symbol, void ***place, int64_t version,
+                                 uint64_t flags, enum cudaDriverEntryPointQueryResult *outcome)
 {
-    void **place = argument_place(call, ARG_ADDRESS), **address = *place, *native = NULL;
-    unsigned int version = get_argument(call, ARG_VERSION);
-    uint64_t flags = get_argument(call, ARG_FLAGS);
+    void **address = *place, *native = NULL;
     cudaError_t result;
+    int driver;
 
     /* The runtime starts the driver and checks the arguments. */
     if (address) *place = &native;
     result = forward(call);
     *place = address;
     if (result || !address) return result;
-    if (!find_param(call, ARG_VERSION) && !cuDriverGetVersion((int *)&version))
-        version = min(version, CUDART_VERSION);
+    if (version < 0) version = cuDriverGetVersion(&driver) ? 0 : min(driver, CUDART_VERSION);
     if (!flags && function_of_this(call)->per_thread) flags = cudaEnablePerThreadDefaultStream;
     /* The two APIs number these flags, outcomes and errors alike. */
-    return own_error(&this_library,
-                     cuGetProcAddress_v2((const char *)get_argument(call, ARG_SYMBOL), address, version,
-                                         flags, (void *)get_argument(call, ARG_OUTCOME)));
+    return own_error(&this_library, cuGetProcAddress_v2(symbol, address, version, flags, (void *)outcome));
 }
 
 cudaError_t wrap_cudaGetExportTable(struct cudaGetExportTable_params *params)

@@ -2,20 +2,19 @@
 
 #include "pe_calls.h"
 
-static bool stream_is_busy(const struct call *call)
+static bool stream_is_busy(void *stream)
 {
-    cudaStream_t stream = (cudaStream_t)get_argument(call, ARG_STREAM);
     enum cudaStreamCaptureStatus capture;
 
-    if (!stream && function_of_this(call)->per_thread) stream = cudaStreamPerThread;
     /* A query would invalidate a capture, in which nothing runs anyway. */
     return !driver_cudaStreamIsCapturing(stream, &capture) && !capture &&
            driver_cudaStreamQuery(stream) == cudaErrorNotReady;
 }
 
-cudaError_t forward_to_stream(struct call *call)
+cudaError_t forward_to_stream(struct call *call, cudaStream_t stream)
 {
-    return forward_to_queue(call, stream_is_busy);
+    if (!stream && function_of_this(call)->per_thread) stream = cudaStreamPerThread;
+    return forward_to_queue(call, stream, stream_is_busy);
 }
 
 static const struct cudaGraphNodeParams *copy_for_windows(struct cudaGraphNodeParams *copy,
@@ -41,7 +40,7 @@ cudaError_t wrap_cudaStreamBeginRecaptureToGraph(struct cudaStreamBeginRecapture
     struct cudaGraphRecaptureCallbackData copy;
     cudaError_t result;
 
-    if (!copy_argument(&params->call, ARG_RECAPTURE, &copy)) return forward(&params->call);
+    if (!POINT_AT_COPY(params->callbackData, copy)) return forward(&params->call);
     return (result = use_stub(&params->call, &copy.callbackFunc)) ? result
                                                                   : forward_with_worker(&params->call);
 }

@@ -36,12 +36,9 @@ cudaError_t wrap_cudaPeekAtLastError(struct cudaPeekAtLastError_params *params)
     return last_error(&params->call, false);
 }
 
-cudaError_t describe_error(struct call *call)
+cudaError_t describe_error(struct call *call, cudaError_t error, const char **text)
 {
-    const char *name;
-
-    if (is_open(&this_library) && !forward(call)) return cudaSuccess;
-    name = enum_name(this_library.status_names, get_argument(call, ARG_ERROR));
-    ((struct cudaGetErrorName_params *)call)->returned = name ? name : "unrecognized error code";
+    if (!is_open(&this_library) || forward(call))
+        *text = enum_name(this_library.status_names, error) ?: "unrecognized error code";
     return cudaSuccess;
 }

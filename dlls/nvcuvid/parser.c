@@ -7,9 +7,7 @@ CUresult wrap_cuvidCreateVideoParser(struct cuvidCreateVideoParser_params *param
     CUVIDPARSERPARAMS copy;
     CUresult result;
 
-    if (!IS_READABLE(params->pParams)) return forward(&params->call);
-    copy = *params->pParams;
-    params->pParams = &copy;
+    if (!POINT_AT_COPY(params->pParams, copy)) return forward(&params->call);
     /* Each new callback has taken the next reserved word, so this also serves those after our headers. */
     for (size_t offset = offsetof(CUVIDPARSERPARAMS, pfnSequenceCallback);
          offset < offsetof(CUVIDPARSERPARAMS, pExtVideoInfo); offset += sizeof(void *))

@@ -24,9 +24,7 @@ static CUresult open_source(struct cuvidCreateVideoSource_params *params)
     CUVIDSOURCEPARAMS copy;
     CUresult result;
 
-    if (!IS_READABLE(params->pParams)) return forward(&params->call);
-    copy = *params->pParams;
-    params->pParams = &copy;
+    if (!POINT_AT_COPY(params->pParams, copy)) return forward(&params->call);
     if ((result = use_stub(&params->call, &copy.pfnVideoDataHandler)) ||
         (result = use_stub(&params->call, &copy.pfnAudioDataHandler)))
         return result;

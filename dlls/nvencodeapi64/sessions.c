@@ -19,19 +19,10 @@ struct session
     uint32_t most_held;        /* by the configuration */
     uint32_t lookahead;        /* known once it has output */
     struct event *events;
-    struct session *next;
 };
 
 static CRITICAL_SECTION lock = STATIC_CRITICAL_SECTION;
-static struct session *sessions;
-
-static struct session **session_link(const void *encoder)
-{
-    struct session **link = &sessions;
-
-    while (*link && (*link)->encoder != encoder) link = &(*link)->next;
-    return link;
-}
+static struct map sessions = MAP_OF(struct session);
 
 /* No event has a null handle, so that finds the end. */
 static struct event **event_link(struct session *session, HANDLE handle)
@@ -58,25 +49,22 @@ static void append_event(struct session *session, struct event *event)
 
 bool add_session(void *encoder)
 {
-    struct session *session = malloc(sizeof(*session));
+    bool is_added;
 
-    if (!session) return false;
     EnterCriticalSection(&lock);
-    *session = (struct session){.encoder = encoder, .next = sessions};
-    sessions = session;
+    is_added = map_add(&sessions, (uintptr_t)encoder);
     LeaveCriticalSection(&lock);
-    return true;
+    return is_added;
 }
 
 void remove_session(void *encoder)
 {
-    struct session **link, *session;
+    struct session session;
 
     EnterCriticalSection(&lock);
-    if ((session = *(link = session_link(encoder)))) *link = session->next;
+    map_remove(&sessions, (uintptr_t)encoder, &session);
     LeaveCriticalSection(&lock);
-    while (session && session->events) free(unlink_event(session, session->events->handle));
-    free(session);
+    while (session.events) free(unlink_event(&session, session.events->handle));
 }
 
 void start_session(void *encoder, bool async, uint32_t most_held)
@@ -84,7 +72,7 @@ void start_session(void *encoder, bool async, uint32_t most_held)
     struct session *session;
 
     EnterCriticalSection(&lock);
-    if ((session = *session_link(encoder)))
+    if ((session = map_find(&sessions, (uintptr_t)encoder)))
     {
         session->is_async = async;
         session->most_held = most_held;
@@ -98,7 +86,7 @@ bool is_async(void *encoder)
     bool async;
 
     EnterCriticalSection(&lock);
-    async = (session = *session_link(encoder)) && session->is_async;
+    async = (session = map_find(&sessions, (uintptr_t)encoder)) && session->is_async;
     LeaveCriticalSection(&lock);
     return async;
 }
@@ -113,7 +101,7 @@ static NVENCSTATUS report(NVENCSTATUS status, void *encoder, HANDLE handle)
 
 static NVENCSTATUS find_event(void *encoder, HANDLE handle, struct session **session)
 {
-    if (!(*session = *session_link(encoder))) return NV_ENC_ERR_INVALID_ENCODERDEVICE;
+    if (!(*session = map_find(&sessions, (uintptr_t)encoder))) return NV_ENC_ERR_INVALID_ENCODERDEVICE;
     if (!handle) return NV_ENC_ERR_INVALID_EVENT;
     return *event_link(*session, handle) ? NV_ENC_SUCCESS : NV_ENC_ERR_EVENT_NOT_REGISTERD;
 }
@@ -189,7 +177,7 @@ void note_submission(void *encoder, HANDLE handle, enum submission submission)
     struct event *event;
 
     EnterCriticalSection(&lock);
-    if ((session = *session_link(encoder)))
+    if ((session = map_find(&sessions, (uintptr_t)encoder)))
     {
         session->submitted++;
         if ((event = unlink_event(session, handle)))

@@ -5,10 +5,9 @@
 
 #include "pe_calls.h"
 
-nvmlReturn_t get_mask(struct call *call)
+nvmlReturn_t get_mask(struct call *call, unsigned int *count, unsigned long **mask)
 {
-    void **mask = argument_place(call, ARG_MASK), *given = *mask;
-    unsigned int *count = argument_place(call, ARG_SIZE);
+    unsigned long *given = *mask;
     size_t size = *count * sizeof(long);
     nvmlReturn_t result;
 

@@ -21,12 +21,11 @@ static nvmlReturn_t forward_list(struct call *call, void *list, size_t member, s
 #define FORWARD_LIST(call, list, count)                                                                      \
     forward_list(call, list, offsetof(__typeof__(*(list)), pid), sizeof(*(list)), &(count))
 
-nvmlReturn_t list_processes(struct call *call)
+nvmlReturn_t list_processes(struct call *call, const unsigned int *count)
 {
     const struct param_info *ids = find_param(call, ARG_PIDS);
 
-    return forward_list(call, (void *)get_argument(call, ARG_PIDS), ids->member, ids->stride,
-                        (void *)get_argument(call, ARG_COUNT));
+    return forward_list(call, (void *)get_argument(call, ARG_PIDS), ids->member, ids->stride, count);
 }
 
 nvmlReturn_t
@@ -47,7 +46,7 @@ wrap_nvmlDeviceGetProcessesUtilizationInfo(struct nvmlDeviceGetProcessesUtilizat
     return FORWARD_LIST(&params->call, list->procUtilArray, list->processSamplesCount);
 }
 
-static nvmlReturn_t forward_with_id(struct call *call, unsigned int *id)
+nvmlReturn_t forward_with_id(struct call *call, unsigned int *id)
 {
     unsigned int given = *id;
     nvmlReturn_t result = NVML_ERROR_NOT_FOUND;
@@ -61,11 +60,6 @@ static nvmlReturn_t forward_with_id(struct call *call, unsigned int *id)
     }
     *id = given;
     return result;
-}
-
-nvmlReturn_t ask_about_process(struct call *call)
-{
-    return forward_with_id(call, argument_place(call, ARG_PID));
 }
 
 nvmlReturn_t wrap_nvmlDeviceGetAccountingStats_v2(struct nvmlDeviceGetAccountingStats_v2_params *params)

@@ -2,7 +2,7 @@
 BENCH_PROGRAMS = $(addprefix testbin/,bench bench.exe startup startup.exe)
 TEST_PROGRAMS += $(BENCH_PROGRAMS) testbin/first_start.exe testbin/stand_in.dll
 
-obj/windows/tests/bench/bench.o: TEST_INCLUDE += -I$(BRIDGE_DIR) -Iobj/generated/nvcuda
+obj/windows/tests/bench/bench.o: TEST_INCLUDE += -I$(BRIDGE_DIR) -I$(srcdir)/dlls -Iobj/generated/nvcuda
 obj/windows/tests/bench/bench.o: | obj/generated/nvcuda/calls.h
 
 testbin/bench: $(addprefix obj/linux/,tests/bench/bench.o tests/bench/runtime.o $(TEST_SUPPORT)) testbin/driver/libcuda.so.1

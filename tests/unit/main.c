@@ -50,7 +50,7 @@ int main(void)
     int passed;
 
     add_case(suite, "account", add_account_tests);
-    add_case(suite, "block_table", add_block_table_tests);
+    add_case(suite, "map", add_map_tests);
     add_case(suite, "environment", add_environment_tests);
     add_case(suite, "image", add_image_tests);
     add_case(suite, "limit", add_limit_tests);

@@ -1,7 +1,7 @@
 # The Check tests under AddressSanitizer, and the queue's under ThreadSanitizer too.
 
 UNIT_SOURCES = $(wildcard $(srcdir)/tests/unit/*.c) $(srcdir)/dlls/nvcuda/inspect/image.c \
-    $(addprefix $(BRIDGE_DIR)/,base/block_table.c unix/environment.c unix/queue.c) \
+    $(addprefix $(BRIDGE_DIR)/,base/map.c unix/environment.c unix/queue.c) \
     $(filter-out %/budget.c,$(wildcard $(BRIDGE_DIR)/unix/pinned/*.c))
 
 obj/unit/%: $(UNIT_SOURCES) $(wildcard $(addprefix $(BRIDGE_DIR)/,*.h */*.h */*/*.h))

@@ -11,7 +11,7 @@
 #define GIB (1ull << 30)
 
 void add_account_tests(TCase *tests);
-void add_block_table_tests(TCase *tests);
+void add_map_tests(TCase *tests);
 void add_environment_tests(TCase *tests);
 void add_image_tests(TCase *tests);
 void add_limit_tests(TCase *tests);

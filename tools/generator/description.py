@@ -5,7 +5,8 @@ from __future__ import annotations
 import configparser
 import enum
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
+from typing import Any
 
 from .model import GenerationError
 
@@ -24,30 +25,32 @@ class Reach(enum.Enum):
 
 @dataclass
 class Description:
+    """Each field but the errors is a key of [library]."""
+
+    errors: dict[str, str]
+    reached_by: Reach
     header: str
     soname: str
     status: str
-    reach: Reach
-    errors: dict[str, str]
-    numbers: str
-    entry: str
-    table: list[str]
-    dated_by: str
-    device_pointer: str
-    calls: str
-    on_error: str
-    is_installed: bool
-    is_redirected: bool
-    prints: bool
-    echo_all: bool
-    functions: list[str]
-    unused_types: list[str]
-    not_for_linux: list[str]
-    start: list[str]
-    windows_only: list[str]
-    never_hidden: list[str]
-    text: list[str]
-    roles: list[str]
+    numbers: str = ""
+    entry: str = ""
+    dated_by: str = ""
+    device_pointer: str = ""
+    calls: str = ""
+    on_error: str = ""
+    is_installed: bool = False
+    is_redirected: bool = False
+    prints: bool = False
+    echo_all: bool = False
+    functions: list[str] = field(default_factory=lambda: ["*"])
+    table: list[str] = field(default_factory=list)
+    unused_types: list[str] = field(default_factory=list)
+    not_for_linux: list[str] = field(default_factory=list)
+    start: list[str] = field(default_factory=list)
+    windows_only: list[str] = field(default_factory=list)
+    never_hidden: list[str] = field(default_factory=list)
+    text: list[str] = field(default_factory=list)
+    roles: list[str] = field(default_factory=list)
 
 
 NEEDED = {
@@ -56,17 +59,7 @@ NEEDED = {
     Reach.TABLE: ("table",),
     Reach.SLOTS: ("numbers",),
 }
-SWITCHES = ("is_installed", "is_redirected", "prints")
-LISTS = (
-    "functions",
-    "start",
-    "windows_only",
-    "never_hidden",
-    "text",
-    "roles",
-    "unused_types",
-    "not_for_linux",
-)
+CONVERTERS: dict[object, Any] = {"str": str, "bool": "yes".__eq__, "list[str]": str.split, "Reach": Reach}
 
 
 def check_keys(title: str, keys: Mapping[str, str], needed: tuple[str, ...], others: tuple[str, ...]) -> None:
@@ -80,38 +73,8 @@ def read(policy: configparser.ConfigParser) -> Description:
     keys, errors = (dict(policy[title]) if title in policy else {} for title in SECTIONS)
     if keys.get("reached_by") not in [reach.value for reach in Reach]:
         raise GenerationError(f"[library] needs reached_by, one of {', '.join(r.value for r in Reach)}")
-    reach = Reach(keys["reached_by"])
-    needed = ("header", "soname", "status", "reached_by", *NEEDED[reach])
-    check_keys(
-        "library",
-        keys,
-        needed,
-        ("dated_by", "device_pointer", "calls", "on_error", "echo", *SWITCHES, *LISTS),
-    )
+    converters = {each.name: CONVERTERS[each.type] for each in fields(Description) if each.name != "errors"}
+    needed = ("header", "soname", "status", *NEEDED[Reach(keys["reached_by"])])
+    check_keys("library", keys, needed, tuple(converters))
     check_keys("errors", errors, ERRORS, OPTIONAL_ERRORS)
-    return Description(
-        header=keys["header"],
-        soname=keys["soname"],
-        status=keys["status"],
-        reach=reach,
-        errors=errors,
-        numbers=keys.get("numbers", ""),
-        entry=keys.get("entry", ""),
-        table=keys.get("table", "").split(),
-        dated_by=keys.get("dated_by", ""),
-        device_pointer=keys.get("device_pointer", ""),
-        calls=keys.get("calls", ""),
-        on_error=keys.get("on_error", ""),
-        is_installed=keys.get("is_installed") == "yes",
-        is_redirected=keys.get("is_redirected") == "yes",
-        prints=keys.get("prints") == "yes",
-        echo_all=keys.get("echo") == "all",
-        unused_types=keys.get("unused_types", "").split(),
-        not_for_linux=keys.get("not_for_linux", "").split(),
-        functions=keys.get("functions", "*").split(),
-        start=keys.get("start", "").split(),
-        windows_only=keys.get("windows_only", "").split(),
-        never_hidden=keys.get("never_hidden", "").split(),
-        text=keys.get("text", "").split(),
-        roles=keys.get("roles", "").split(),
-    )
+    return Description(errors, **{key: converters[key](text) for key, text in keys.items()})

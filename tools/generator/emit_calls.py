@@ -18,6 +18,5 @@ def calls_header(library: Library) -> str:
     lines = braced("enum call_id", ids, "};")
     for export in library.exports:
         if export.leader is export.function:
-            values = [*export.function.parameters, *filter(None, [export.function.stored_result])]
-            lines += braced(export.block, ["struct call call;", *map(member, values)], "};")
-    return c_header(["unixlib.h", library.description.header], lines)
+            lines += braced(export.block, ["struct call call;", *map(member, export.function.values)], "};")
+    return c_header(["unixlib.h", *library.headers], lines)

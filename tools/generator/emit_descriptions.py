@@ -81,7 +81,7 @@ class Describer:
             "block_size": f"sizeof({export.block})",
             "since": function.since,
             "param_count": len(function.parameters),
-            "base_length": len(function.base_name),
+            "base_length": 0 if export.is_unix_call else len(function.base_name),
             "per_thread": function.per_thread,
             "returns_nothing": bool(function.result) and not function.stored_result,
             "starts": any(matches(function, pattern) for pattern in described.start),

@@ -39,7 +39,10 @@ def differs(export: Export, parameter: Parameter) -> str:
 
 def is_replaced(export: Export, position: int) -> bool:
     """Whether Linux gets another address than the program gave."""
-    return any(export.has_role(position, role) for role in ("callback", "late_callback", "longs", "address"))
+    is_changed_by_wrapper = f"&{export.function.parameters[position].name}" in export.arguments
+    return is_changed_by_wrapper or any(
+        export.has_role(position, r) for r in ("callback", "late_callback", "longs")
+    )
 
 
 def argument(export: Export, position: int) -> str:
@@ -55,19 +58,20 @@ def plain_exports(library: Library) -> list[Export]:
     """A struct that is converted has other bytes on the other side."""
 
     def is_plain(export: Export) -> bool:
-        values = [*export.function.parameters, *filter(None, [export.function.result])]
         passes = export.rule.action in (Action.FORWARD, Action.WORKER) or (
             library.description.echo_all and export.reaches_driver
         )
-        return passes and not any(isinstance(each.type, Record) and holds_long(each.type) for each in values)
+        return passes and not any(
+            isinstance(each.type, Record) and holds_long(each.type) for each in export.function.values
+        )
 
-    reachable = library.numbers.values() if library.description.reach is Reach.NUMBERS else None
+    reachable = library.numbers.values() if library.description.reached_by is Reach.NUMBERS else None
     return [e for e in library.exports if is_plain(e) and (reachable is None or e.name in reachable)]
 
 
 def table_entries(library: Library) -> list[tuple[Export, int]]:
     """The functions that fill the table, and the position of that argument."""
-    if library.description.reach is not Reach.TABLE:
+    if library.description.reached_by is not Reach.TABLE:
         return []
     return [(e, position) for e in library.exports for position in e.roles if e.has_role(position, "table")]
 
@@ -100,7 +104,7 @@ def echo_driver(library: Library) -> str:
 def address_of(library: Library, export: Export) -> str:
     if export.function.table:
         return f"(void *)(({export.function.table} *)&table)->{export.name}"
-    if library.description.reach is Reach.NUMBERS:
+    if library.description.reached_by is Reach.NUMBERS:
         number = next(number for number, name in library.numbers.items() if name == export.name)
         return f"find_numbered(dll, {number})"
     return f'library_symbol(dll, "{export.name}")'

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
+
 from .description import Reach
 from .library import Library
+from .model import GenerationError
 from .policy import Export
 from .source import NOTICE, braced, c_file, c_header
 
@@ -27,10 +30,11 @@ def header(library: Library) -> str:
     """Prototypes for the hand-written parts, and typed calls into the Linux library for their use."""
     status, prototypes = library.description.status, {}
     for export in library.exports:
-        if export.has_own_wrapper:
-            prototypes[export.body] = f"{status} {export.body}({export.block} *params);"
         if wrapper := export.rule.wrapper:
-            prototypes[wrapper] = f"{status} {wrapper}(struct call *call);"
+            parameters = ", ".join(filter(None, ["struct call *call", export.rule.wrapper_parameters]))
+            prototypes[wrapper] = f"{status} {wrapper}({parameters});"
+        if export.has_wrapper:
+            prototypes[export.body] = f"{status} {export.body}({export.block} *params);"
         if adapter := export.rule.adapter:
             prototypes[adapter] = f"uint64_t {adapter}(void *function, const uint64_t *args);"
     if listener := library.description.on_error:
@@ -44,17 +48,33 @@ def header(library: Library) -> str:
     return c_header(["nvbridge.h", "calls.h"], lines)
 
 
+def unpacker(library: Library, export: Export) -> list[str]:
+    """Calls a wrapper that several functions share. The compiler checks the arguments."""
+    members = {own.name: shared.name for own, shared in zip(export.function.values, export.leader.values)}
+
+    def expression(word: str) -> str:
+        name = word.lstrip("&")
+        if name not in members and not re.fullmatch(r"NULL|-?\d+", word):
+            raise GenerationError(f"[{export.rule.title}]: {export.name} has no parameter {name}")
+        return word.replace(name, f"params->{members[name]}") if name in members else word
+
+    arguments = ", ".join(["&params->call", *map(expression, export.arguments)])
+    opening = f"{library.description.status} {export.body}({export.block} *params)"
+    return braced(opening, [f"return {export.rule.wrapper}({arguments});"])
+
+
 def thunks(library: Library) -> str:
-    lines = []
-    for export in library.entry_points:
-        plain = f"{export.body}(&call_block{'' if export.has_own_wrapper else '.call'})"
-        call = f"__builtin_expect(this_library.watched, 0) ? watch_call(&call_block.call) : {plain}"
+    lines = [line for export in library.exports if export.rule.wrapper for line in unpacker(library, export)]
+    for export in (export for export in library.exports if not export.is_slot):
+        call = f"{export.body}(&call_block{'' if export.has_wrapper else '.call'})"
+        if not export.is_unix_call:
+            call = f"__builtin_expect(this_library.watched, 0) ? watch_call(&call_block.call) : {call}"
         lines += braced(library.prototype(export.function), [fill_block(export), *finish(export, call)])
     return c_file(["pe_calls.h"], lines)
 
 
 def module_definition(library: Library) -> str:
-    if library.description.reach is Reach.NUMBERS:
+    if library.description.reached_by is Reach.NUMBERS:
         names = library.description.entry.split()
     else:
         names = [export.name for export in library.entry_points if not export.function.table]

@@ -53,7 +53,7 @@ def version_script(exports: list[Export]) -> str:
 def sources(library: Library) -> dict[str, str]:
     on_linux = [export for export in library.entry_points if not library.is_windows_only(export)]
     files = {
-        "export_list.c": export_list(library.exports),
+        "export_list.c": export_list(library.entry_points),
         "driver_defaults.c": driver_defaults(library, on_linux),
         "driver.map": version_script(on_linux),
     }

@@ -82,11 +82,12 @@ def thunk(export: Export) -> list[str]:
         end = [f"NTSTATUS status = {made};", *call.after, "return status;"]
     else:
         end = [f"return {made};"]
-    start = [
-        f"__typeof__({pointer}) function = driver_functions[call_{export.name}];",
-        f"UNUSED {export.block} *params = args;",
-        "if (!function) return STATUS_PROCEDURE_NOT_FOUND;",
-    ]
+    start = [f"UNUSED {export.block} *params = args;"]
+    if export.is_unix_call:
+        start += [f"__typeof__({pointer}) function = {export.name};"]
+    else:
+        start += [f"__typeof__({pointer}) function = driver_functions[call_{export.name}];"]
+        start += ["if (!function) return STATUS_PROCEDURE_NOT_FOUND;"]
     return braced(f"NTSTATUS thunk_{export.name}(void *args)", [*start, *call.before, *end])
 
 
@@ -96,7 +97,7 @@ def linux_entry(library: Library, export: Export) -> list[str]:
 
 
 def thunks(library: Library) -> str:
-    lines = [line for export in library.exports if export.reaches_driver for line in thunk(export)]
+    lines = [line for e in library.exports if e.reaches_driver or e.is_unix_call for line in thunk(e)]
     lines += (line for e in library.exports if library.serves_linux(e) for line in linux_entry(library, e))
     return c_file(["calls.h", "unix/longs.h", "unix/unix_private.h"], lines)
 
@@ -109,9 +110,9 @@ def call_table(libraries: list[Library]) -> str:
         for call_id, export in enumerate(library.exports, library.first_id + 1):
             if export.is_slot:
                 entries.append(f"[UNIX_CODE({call_id})] = thunk_private_slot,")
-            elif not export.function.table:
+            elif not export.function.table and not export.is_unix_call:
                 names.append(f'[{call_id}] = "{export.name}",')
-            if export.reaches_driver:
+            if export.reaches_driver or export.is_unix_call:
                 prototypes.append(f"NTSTATUS thunk_{export.name}(void *args);")
                 entries.append(f"[UNIX_CODE({call_id})] = thunk_{export.name},")
             if library.serves_linux(export):

@@ -10,8 +10,11 @@ from pathlib import Path
 from . import description, parse, policy
 from .description import Description, Reach
 from .hazards import Hazards
-from .model import Api, Enum, Function, GenerationError, Record, Type
+from .model import Api, Enum, Function, GenerationError, Record, Type, holds_long
 from .policy import Action, Entry, Export, Rule
+from .roles import points_to_longs
+
+UNIX_CALLS = "unix_calls.h"
 
 
 @dataclass
@@ -26,6 +29,8 @@ class Library:
     numbers: dict[int, str]
     # That of a call into a private table. The exports' follow.
     first_id: int
+    # The API's, and the DLL's own unix_calls.h if it has one.
+    headers: list[str]
 
     @property
     def end_id(self) -> int:
@@ -34,7 +39,7 @@ class Library:
     @property
     def entry_points(self) -> list[Export]:
         """Those with generated code that programs call. A slot has one of the bridge's forwarders."""
-        return [export for export in self.exports if not export.is_slot]
+        return [export for export in self.exports if not export.is_slot and not export.is_unix_call]
 
     def result_type(self, function: Function) -> str:
         return function.result.spelling if function.result else self.description.status
@@ -92,6 +97,14 @@ def drop_types(api: Api, patterns: list[str]) -> list[Type]:
     return [api.types.pop(name) for name in dropped]
 
 
+def read_unix_calls(header: Path, cpp: list[str]) -> list[Export]:
+    functions = parse.read_api(cpp, str(header.resolve()), only_its_functions=True).functions
+    for function in functions:
+        if any(holds_long(each.type) or points_to_longs(each.type) for each in function.values):
+            raise GenerationError(f"{function.name} of {header.name} has a long, whose size differs")
+    return [Export(function, Rule(header.name, Action.UNIX), function, {}) for function in functions]
+
+
 def families(libraries: list[Library]) -> dict[str, range]:
     """The call ids of each library, with those of all that share a Linux library's locks with it."""
     found: dict[str, list[Library]] = {}
@@ -114,14 +127,14 @@ def read(folder: Path, cpp: list[str], first_id: int = 0) -> Library:
     functions = [f for f in api.functions if any(policy.matches(f, name) for name in described.functions)]
     if described.dated_by:
         parse.date_functions(functions, list(api.types))
-    numbers = read_numbers(api, described.numbers) if described.reach is Reach.NUMBERS else {}
+    numbers = read_numbers(api, described.numbers) if described.reached_by is Reach.NUMBERS else {}
     members: dict[int, Function] = {}
     for table in described.table:
         members |= parse.table_functions(table, find_type(api, table, Record))
     functions += members.values()
     numbers |= {position: function.name for position, function in members.items()}
-    if described.reach is Reach.SLOTS:
-        slots = [Entry(name, []) for name in read_numbers(api, described.numbers).values()]
+    if described.reached_by is Reach.SLOTS:
+        slots = [Entry(name, [], []) for name in read_numbers(api, described.numbers).values()]
         rules.append(Rule("slots", Action.SLOT, entries=slots))
     for pattern in described.start + described.windows_only + described.never_hidden:
         if not any(policy.matches(function, pattern) for function in functions):
@@ -137,4 +150,8 @@ def read(folder: Path, cpp: list[str], first_id: int = 0) -> Library:
         described.roles,
         Hazards(described.text, accepted, drop_types(api, described.unused_types)),
     )
-    return Library(folder.name, described, api, exports, accepted, numbers, first_id)
+    headers = [described.header]
+    if (folder / UNIX_CALLS).exists():
+        exports = sorted(exports + read_unix_calls(folder / UNIX_CALLS, cpp), key=lambda export: export.name)
+        headers.append(f"{folder.name}/{UNIX_CALLS}")
+    return Library(folder.name, described, api, exports, accepted, numbers, first_id, headers)

@@ -123,6 +123,11 @@ class Function:
         return self.result if self.result and self.result.type.size else None
 
     @property
+    def values(self) -> list[Parameter]:
+        """The members of its argument block."""
+        return [*self.parameters, *filter(None, [self.stored_result])]
+
+    @property
     def per_thread(self) -> bool:
         return self.name.endswith(("_ptds", "_ptsz"))
 

@@ -35,6 +35,7 @@ def typedefs(types: dict[str, str]) -> str:
 
 
 SYSTEM_HEADERS = {
+    "stdbool.h": "typedef _Bool bool;",
     "windows.h": typedefs(STANDARD_TYPES | WINDOWS_TYPES),
     **dict.fromkeys(["stddef.h", "stdint.h", "stdlib.h"], typedefs(STANDARD_TYPES)),
     **dict.fromkeys(["rpcsal.h", "limits.h", "d3d9.h", "d3d10_1.h", "d3d11.h", "D3D10_1.h", "D3D11_1.h"], ""),
@@ -82,7 +83,7 @@ def table_functions(name: str, table: Type) -> dict[int, Function]:
     return functions
 
 
-def read_api(cpp: list[str], header: str) -> Api:
+def read_api(cpp: list[str], header: str, only_its_functions: bool = False) -> Api:
     types = TypeReader()
     functions: dict[str, Function] = {}
     try:
@@ -94,7 +95,8 @@ def read_api(cpp: list[str], header: str) -> Api:
             types.define(node)
         elif isinstance(node, c_ast.Decl) and isinstance(code := types.read(node.type), Code):
             assert code.read_signature
-            functions[node.name] = code.read_signature(node.name)
+            if not only_its_functions or node.coord.file == header:
+                functions[node.name] = code.read_signature(node.name)
     own = {
         name: defined
         for name, defined in types.typedefs.items()

@@ -17,6 +17,9 @@ from .model import Function, GenerationError
 from .roles import BRIDGE_ROLES, Role, resolve, routine_for
 
 ENTRY = re.compile(r"([^\s()]+)(?:\(([^()]*)\))?\s*")
+WRAPPER = re.compile(r"(\w*)(?:\((.*)\))?")
+# A parameter, its address, NULL or a number.
+ARGUMENT = re.compile(r"&?\w+|-\d+")
 DECLARATION = re.compile(r"(\w+)=(\w+)(?:\.([\w.]+))?")
 
 
@@ -30,6 +33,7 @@ class Action(enum.Enum):
     UNDECLARED = "undeclared"
     LABEL = "label"
     SLOT = "slot"
+    UNIX = "unix"
 
 
 class Declaration(NamedTuple):
@@ -41,6 +45,8 @@ class Declaration(NamedTuple):
 class Entry(NamedTuple):
     pattern: str
     declarations: list[Declaration]
+    # What the rule's shared wrapper is given.
+    arguments: list[str]
 
 
 @dataclass
@@ -51,6 +57,8 @@ class Rule:
     entries: list[Entry] = field(default_factory=list)
     types: list[str] = field(default_factory=list)
     wrapper: str = ""
+    # As in C. They follow the call.
+    wrapper_parameters: str = ""
     adapter: str = ""
 
 
@@ -61,6 +69,7 @@ class Export:
     # Variants with the same parameters share the first one's argument block and wrapper.
     leader: Function
     roles: dict[int, Role]  # by the parameter's position
+    arguments: list[str] = field(default_factory=list)  # of the rule's shared wrapper
 
     @property
     def name(self) -> str:
@@ -75,12 +84,17 @@ class Export:
         return self.rule.action in (Action.FORWARD, Action.WORKER, Action.CONVERT, Action.WRAP)
 
     @property
+    def is_unix_call(self) -> bool:
+        """Whether it is in the DLL's unix_calls.h, and no part of the API."""
+        return self.rule.action is Action.UNIX
+
+    @property
     def is_plain(self) -> bool:
         return self.rule.action is Action.FORWARD
 
     @property
-    def has_own_wrapper(self) -> bool:
-        return self.rule.action in (Action.WRAP, Action.REPLACE) and not self.rule.wrapper
+    def has_wrapper(self) -> bool:
+        return self.rule.action in (Action.WRAP, Action.REPLACE)
 
     @property
     def is_slot(self) -> bool:
@@ -93,8 +107,8 @@ class Export:
     @property
     def body(self) -> str:
         """The C function that serves the call."""
-        if self.rule.action in (Action.WRAP, Action.REPLACE):
-            return self.rule.wrapper or f"wrap_{self.leader.name}"
+        if self.has_wrapper:
+            return f"unpack_{self.name}" if self.rule.wrapper else f"wrap_{self.leader.name}"
         if self.rule.action is Action.CONVERT:
             return routine_for({role.name for role in self.roles.values()})
         if self.is_refused:
@@ -124,14 +138,17 @@ def load(path: Path) -> configparser.ConfigParser:
     return parser
 
 
-def read_entries(title: str, text: str) -> list[Entry]:
-    entries = []
+def read_entries(title: str, text: str, wrapper_parameters: str) -> list[Entry]:
+    """With no arguments, an entry passes the parameters that are named as the wrapper's."""
+    entries, defaults = [], re.findall(r"(\w+)(?:,|$)", wrapper_parameters)
     if rest := ENTRY.sub("", text).strip():
         raise GenerationError(f"[{title}] has a stray {rest}")
     for pattern, inside in ENTRY.findall(text):
-        if rest := DECLARATION.sub("", inside).strip():
-            raise GenerationError(f"[{title}] has {rest} in place of ROLE=PARAMETER")
-        entries.append(Entry(pattern, [Declaration(*found) for found in DECLARATION.findall(inside)]))
+        arguments = DECLARATION.sub("", inside).replace(",", " ").split()
+        if wrong := [word for word in arguments if not defaults or not ARGUMENT.fullmatch(word)]:
+            raise GenerationError(f"[{title}] has {wrong[0]} in place of ROLE=PARAMETER")
+        declarations = [Declaration(*found) for found in DECLARATION.findall(inside)]
+        entries.append(Entry(pattern, declarations, arguments or defaults))
     return entries
 
 
@@ -141,14 +158,20 @@ def read_rules(policy: configparser.ConfigParser) -> list[Rule]:
         if title in description.SECTIONS:
             continue
         keys = {key: " ".join(value.split()) for key, value in policy[title].items()}
-        if keys.get("action") not in [known.value for known in Action]:
+        if keys.get("action") not in [
+            known.value for known in Action if known not in (Action.SLOT, Action.UNIX)
+        ]:
             raise GenerationError(f"[{title}] needs a known action")
         action = Action(keys["action"])
         needed = ("action", "reason", "types" if "types" in keys and action is Action.FORWARD else "names")
         description.check_keys(title, keys, needed, ("names", *FURTHER_KEYS.get(action, ())))
-        entries, types = read_entries(title, keys.get("names", "")), keys.get("types", "").split()
-        helpers = keys.get("wrapper", ""), keys.get("adapter", "")
-        rules.append(Rule(title, action, keys["reason"], entries, types, *helpers))
+        if not (wrapper := WRAPPER.fullmatch(keys.get("wrapper", ""))):
+            raise GenerationError(f"[{title}] needs wrapper = NAME(PARAMETERS)")
+        name, parameters = wrapper.groups("")
+        entries, types = read_entries(title, keys.get("names", ""), parameters), keys.get("types", "").split()
+        rules.append(
+            Rule(title, action, keys["reason"], entries, types, name, parameters, keys.get("adapter", ""))
+        )
     return rules
 
 
@@ -165,6 +188,7 @@ class Assignment:
         self.functions, self.known_roles = functions, {*BRIDGE_ROLES, *own_roles}
         self.rules: dict[str, Rule] = {}
         self.roles: dict[str, dict[int, Role]] = defaultdict(dict)
+        self.arguments: dict[str, list[str]] = {}
         self.problems: list[str] = []
 
     def add(self, rule: Rule, entry: Entry) -> None:
@@ -177,6 +201,7 @@ class Assignment:
         if not names:
             raise GenerationError(f"{entry.pattern} matches nothing")
         for name in names if rule.action is not Action.LABEL else ():
+            self.arguments[name] = entry.arguments
             if (other := self.rules.setdefault(name, rule)) is not rule:
                 self.problems.append(f"{name} has two rules, [{other.title}] and [{rule.title}]")
         for declaration in entry.declarations:
@@ -233,5 +258,6 @@ def apply(rules: list[Rule], functions: list[Function], roles: list[str], hazard
         values = [*function.parameters, *filter(None, [function.result])]
         leader = leaders.setdefault((function.base_name, *(value.spelling for value in values)), function)
         rule = assignment.rules.get(function.name, DEFAULT)
-        exports.append(Export(function, rule, leader, assignment.roles[function.name]))
+        arguments = assignment.arguments.get(function.name, [])
+        exports.append(Export(function, rule, leader, assignment.roles[function.name], arguments))
     return exports

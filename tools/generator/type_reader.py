@@ -23,6 +23,7 @@ from .model import (
 )
 
 SIZES = {"void": 0, "char": 1, "short": 2, "int": 4, "long": 4, "long long": 8, "float": 4, "double": 8}
+SIZES["_Bool"] = 1
 OPERATORS: dict[str, Callable[[int, int], int]] = {
     "+": operator.add,
     "-": operator.sub,

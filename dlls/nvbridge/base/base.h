@@ -4,8 +4,8 @@
 
 #include "wine_imports.h"
 
-#include "block_table.h"
 #include "debug.h"
+#include "map.h"
 #include "unixlib.h"
 
 /* Every lock is a critical section: at exit, Wine lets a thread past one whose owner was killed.
@@ -18,6 +18,9 @@ static UNUSED RTL_CRITICAL_SECTION_DEBUG lock_debug_info;
 
 /* A pointer that fails this goes to the driver untouched, which then gives its own answer. */
 #define IS_READABLE(pointer) ((pointer) && !IsBadReadPtr(pointer, sizeof(*(pointer))))
+/* Points an argument at a copy of its struct, since the program's may be read-only or in use on another
+ * thread. False if it cannot be read. */
+#define POINT_AT_COPY(argument, copy) (IS_READABLE(argument) && ((copy) = *(argument), (argument) = &(copy)))
 
 /* unixlib_handle.c: each returns a handle for unix calls, or 0 */
 uint64_t load_as_builtin(HMODULE module);
@@ -72,6 +75,13 @@ bool touch_page(void *address, bool is_write);
 void lift_write_watch(void *address, size_t size);
 
 /* sweep.c */
-/* Calls drop(), under the lock, for each block that no longer exists. The test runs without the lock. */
-void sweep_blocks(const struct block_table *table, CRITICAL_SECTION *lock, bool (*exists)(uint64_t address),
+struct block
+{
+    uint64_t address, size;
+    uint32_t tag; /* the owner's own; a new block at an old address may have another */
+};
+
+/* For a map of blocks: calls drop(), under the lock, for each that no longer exists. The test runs without
+ * it. */
+void sweep_blocks(const struct map *blocks, CRITICAL_SECTION *lock, bool (*exists)(uint64_t address),
                   void (*drop)(uint64_t address));

@@ -44,6 +44,12 @@ void debug_write_plain(const struct line *line);
 #define ERR(...) debug_log(DEBUG_ERR, __func__, __VA_ARGS__)
 /* For why there is no GPU, or why all later calls fail. It ignores WINEDEBUG, which launchers set to -all. */
 #define ERR_ALWAYS(...) debug_log_always(__func__, __VA_ARGS__)
+#define ONCE(statement)                                                                                      \
+    do                                                                                                       \
+    {                                                                                                        \
+        static volatile int is_done;                                                                         \
+        if (!__atomic_exchange_n(&is_done, 1, __ATOMIC_RELAXED)) statement;                                  \
+    } while (0)
 #define FIXME(...) debug_log(DEBUG_FIXME, __func__, __VA_ARGS__)
 #define WARN(...) debug_log(DEBUG_WARN, __func__, __VA_ARGS__)
 #define debugstr(string) quoted(&(struct line){0}, string)

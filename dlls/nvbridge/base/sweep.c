@@ -4,7 +4,7 @@
 
 #include "base.h"
 
-void sweep_blocks(const struct block_table *table, CRITICAL_SECTION *lock, bool (*exists)(uint64_t address),
+void sweep_blocks(const struct map *blocks, CRITICAL_SECTION *lock, bool (*exists)(uint64_t address),
                   void (*drop)(uint64_t address))
 {
     const struct block *now;
@@ -12,16 +12,15 @@ void sweep_blocks(const struct block_table *table, CRITICAL_SECTION *lock, bool 
     size_t count = 0;
 
     EnterCriticalSection(lock);
-    list = calloc(table->count, sizeof(*list));
-    for (size_t i = 0; list && i < table->capacity; i++)
-        if (table->entries[i].address) list[count++] = table->entries[i];
+    if ((list = calloc(blocks->count, sizeof(*list))))
+        FOR_EACH_ENTRY (const struct block, block, blocks) list[count++] = *block;
     LeaveCriticalSection(lock);
 
     for (size_t i = 0; i < count; i++)
     {
         if (exists(list[i].address)) continue;
         EnterCriticalSection(lock);
-        if ((now = block_table_find(table, list[i].address)) && now->tag == list[i].tag) drop(now->address);
+        if ((now = map_find(blocks, list[i].address)) && now->tag == list[i].tag) drop(now->address);
         LeaveCriticalSection(lock);
     }
     free(list);

@@ -34,16 +34,6 @@ void *argument_place(struct call *call, int role)
     return param ? (char *)call + param->offset : NULL;
 }
 
-void *copy_argument(struct call *call, int role, void *copy)
-{
-    void **place = argument_place(call, role), *given = *place;
-    size_t size = find_param(call, role)->stride;
-
-    if (!given || IsBadReadPtr(given, size)) return NULL;
-    *place = memcpy(copy, given, size);
-    return given;
-}
-
 uint64_t get_argument(const struct call *call, int role)
 {
     const struct param_info *param = find_param(call, role);

@@ -33,12 +33,11 @@ uint64_t argument_value(const struct call *call, const struct param_info *param)
 const struct param_info *find_param(const struct call *call, int role);
 void *argument_place(struct call *call, int role);
 uint64_t get_argument(const struct call *call, int role);
-/* Points the argument at a copy of its struct, since the program's may be read-only or in use on another
- * thread. Returns the program's; NULL if that cannot be read. */
-void *copy_argument(struct call *call, int role, void *copy);
 
 /* refusals.c */
 api_status refuse(struct call *call);
+/* Logs the cause, and returns the error. */
+api_status reject(const struct call *call, api_status error, const char *cause);
 /* Clears the call's outputs, logs the cause, and returns the library's error. */
 api_status refuse_because(struct call *call, const char *cause);
 
@@ -63,7 +62,7 @@ api_status use_stub_with_worker(const struct call *call, void *function);
 api_status forward_with_worker(struct call *call);
 api_status forward_with_callback(struct call *call);
 /* Forwards a call that may put callbacks into a queue that the program can wait for. */
-api_status forward_to_queue(struct call *call, bool (*queue_is_busy)(const struct call *call));
+api_status forward_to_queue(struct call *call, void *queue, bool (*is_busy)(void *queue));
 
 /* exports.c */
 void hide_missing_exports(struct library *library);

@@ -1,4 +1,4 @@
-/* Calls that have no Linux counterpart. */
+/* Calls that we fail ourselves. */
 
 #include <string.h>
 
@@ -21,4 +21,10 @@ api_status refuse_because(struct call *call, const char *cause)
 api_status refuse(struct call *call)
 {
     return refuse_because(call, function_of(call)->refusal);
+}
+
+api_status reject(const struct call *call, api_status error, const char *cause)
+{
+    ERR("%s: %s", function_of(call)->name, cause);
+    return error;
 }

@@ -143,7 +143,7 @@ api_status forward_with_callback(struct call *call)
     return is_late ? forward_with_worker(call) : forward_call(call);
 }
 
-api_status forward_to_queue(struct call *call, bool (*queue_is_busy)(const struct call *call))
+api_status forward_to_queue(struct call *call, void *queue, bool (*is_busy)(void *queue))
 {
     void *function = argument_place(call, ARG_LATE_CALLBACK);
     struct serve_callbacks_params params = {.wait_ms = 0};
@@ -160,7 +160,7 @@ api_status forward_to_queue(struct call *call, bool (*queue_is_busy)(const struc
     {
         if (params.callback)
             run_callback(params.callback);
-        else if (!started && queue_is_busy(call))
+        else if (!started && is_busy(queue))
             Sleep(1);
         else
             break;

@@ -12,7 +12,7 @@
 
 /* Never held across a wait, or a driver call, which may block or call back. */
 static CRITICAL_SECTION lock = STATIC_CRITICAL_SECTION;
-static struct block_table blocks; /* the tag is a serial number */
+static struct map blocks = MAP_OF(struct block); /* the tag is a serial number */
 static volatile uint32_t last_serial;
 static uint64_t limit;
 
@@ -75,15 +75,22 @@ static void release(uint64_t bytes)
 /* Needs the lock. */
 static void forget(uint64_t address)
 {
-    release(block_table_take(&blocks, address).size);
+    struct block block;
+
+    if (map_remove(&blocks, address, &block)) release(block.size);
 }
 
 /* With no address, the reservation is returned. */
 static void remember(uint64_t address, uint64_t bytes)
 {
+    struct block *block;
+
     EnterCriticalSection(&lock);
     forget(address); /* a block still listed here has just been freed by another thread */
-    if (!address || !block_table_add(&blocks, (struct block){address, bytes, ++last_serial})) release(bytes);
+    if ((block = map_add(&blocks, address)))
+        *block = (struct block){address, bytes, ++last_serial};
+    else
+        release(bytes);
     LeaveCriticalSection(&lock);
 }
 
@@ -146,8 +153,7 @@ api_status forward_unpinning(struct call *call)
     if (result) return result;
     EnterCriticalSection(&lock);
     /* Another thread may already have been given the same address, and then has unlisted the old block. */
-    if ((block = block_table_find(&blocks, address)) &&
-        last_serial - block->tag >= last_serial - serial_before)
+    if ((block = map_find(&blocks, address)) && last_serial - block->tag >= last_serial - serial_before)
         forget(address);
     LeaveCriticalSection(&lock);
     return result;

@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <limits.h>
-#include <link.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -44,15 +43,4 @@ NTSTATUS service_open_driver(void *args)
         if (driver_function_names[id]) driver_functions[id] = dlsym(library, driver_function_names[id]);
     if (params->prints) capture_output(library);
     return STATUS_SUCCESS;
-}
-
-static int is_named(struct dl_phdr_info *library, UNUSED size_t size, void *name)
-{
-    return !!strstr(library->dlpi_name, name);
-}
-
-/* The argument is a part of its file name. */
-NTSTATUS service_has_library(void *args)
-{
-    return dl_iterate_phdr(is_named, args) ? STATUS_SUCCESS : STATUS_DLL_NOT_FOUND;
 }

@@ -55,8 +55,7 @@ NTSTATUS service_get_variable(void *args)
     struct get_variable_params *params = args;
     size_t length = strlen(params->name);
 
-    for (char **variable = params->is_current ? environ : initial; variable && *variable && !params->value;
-         variable++)
+    for (char **variable = initial; variable && *variable && !params->value; variable++)
         if (!strncmp(*variable, params->name, length) && (*variable)[length] == '=')
             params->value = *variable + length + 1;
     return STATUS_SUCCESS;

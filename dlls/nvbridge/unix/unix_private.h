@@ -15,6 +15,9 @@ typedef NTSTATUS (*unixlib_entry_t)(void *args);
 #define SERVICE_ENTRY(name) [unix_##name] = service_##name,
 UNIX_SERVICES(SERVICE_PROTOTYPE)
 
+/* For a DLL's own unix code: a function of its Linux library, or NULL if that lacks it. */
+#define DRIVER_FUNCTION(name) ((__typeof__(name) *)driver_functions[call_##name])
+
 /* Generated, by call id. */
 extern __attribute__((visibility("default"))) const unixlib_entry_t __wine_unix_call_funcs[];
 extern const char *const driver_function_names[];

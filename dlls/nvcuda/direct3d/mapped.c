@@ -2,86 +2,86 @@
 
 #include "resources.h"
 
-typedef CUresult (*getter)(struct call *call, struct resource *resource);
-
-static CUresult ask_mapped(struct call *call, CUgraphicsResource handle, bool as_buffer, getter get)
+/* On success, the resource's context is current until leave_mapped(). */
+static CUresult enter_mapped(const struct call *call, CUgraphicsResource handle, bool as_buffer,
+                             struct resource **resource)
 {
-    struct resource *resource;
-    CUresult result;
+    CUresult result = find_resource(call, handle, resource);
 
-    if (!is_direct3d_handle(handle)) return forward(call);
-    if ((result = find_resource(call, handle, &resource))) return result;
-    if (!resource->is_mapped)
+    if (result) return result;
+    if (!(*resource)->is_mapped)
         result = reject(call, CUDA_ERROR_NOT_MAPPED, "the resource is not mapped");
-    else if (as_buffer != is_buffer(&resource->shape))
+    else if (as_buffer != is_buffer(&(*resource)->shape))
         result = as_buffer ? reject(call, CUDA_ERROR_NOT_MAPPED_AS_POINTER, "the resource is a texture")
                            : reject(call, CUDA_ERROR_NOT_MAPPED_AS_ARRAY, "the resource is a buffer");
-    else if (!(result = driver_cuCtxPushCurrent_v2(resource->context)))
-    {
-        result = get(call, resource);
-        driver_cuCtxPopCurrent_v2(NULL);
-    }
-    release_resource(resource);
+    else
+        result = driver_cuCtxPushCurrent_v2((*resource)->context);
+    if (result) release_resource(*resource);
     return result;
 }
 
-static CUresult get_pointer(struct call *call, struct resource *resource)
+static CUresult leave_mapped(struct resource *resource, CUresult result)
 {
-    const struct cuGraphicsResourceGetMappedPointer_v2_params *params = (const void *)call;
-
-    if (params->pDevPtr) *params->pDevPtr = resource->mirror.views[WHOLE]->buffer;
-    if (params->pSize) *params->pSize = resource->shape.width;
-    return CUDA_SUCCESS;
+    driver_cuCtxPopCurrent_v2(NULL);
+    release_resource(resource);
+    return result;
 }
 
 CUresult
 wrap_cuGraphicsResourceGetMappedPointer_v2(struct cuGraphicsResourceGetMappedPointer_v2_params *params)
 {
-    return ask_mapped(&params->call, params->resource, true, get_pointer);
-}
+    struct resource *resource;
+    const struct view *view;
+    CUresult result;
 
-static CUresult get_short_pointer(struct call *call, UNUSED struct resource *resource)
-{
-    return reject(call, CUDA_ERROR_INVALID_CONTEXT, "the pointer does not fit this form's 32 bits");
+    if (!is_direct3d_handle(params->resource)) return forward(&params->call);
+    if ((result = enter_mapped(&params->call, params->resource, true, &resource))) return result;
+    if (!(result = resource->backend->get_view(resource, WHOLE, &view)) && params->pDevPtr)
+        *params->pDevPtr = view->buffer;
+    if (params->pSize) *params->pSize = resource->shape.width;
+    return leave_mapped(resource, result);
 }
 
 CUresult wrap_cuGraphicsResourceGetMappedPointer(struct cuGraphicsResourceGetMappedPointer_params *params)
 {
-    return ask_mapped(&params->call, params->resource, true, get_short_pointer);
-}
+    struct resource *resource;
 
-static CUresult get_subresource(struct call *call, struct resource *resource)
-{
-    const struct cuGraphicsSubResourceGetMappedArray_params *params = (const void *)call;
-    const struct view *view;
-
-    if (!params->pArray) return reject(call, CUDA_ERROR_INVALID_VALUE, "there is no place for the array");
-    if (params->arrayIndex >= resource->shape.layers || params->mipLevel >= resource->shape.levels)
-        return reject(call, CUDA_ERROR_INVALID_VALUE, "the texture has no such layer or level");
-    return get_view(&resource->mirror, BY_LAYER, &view)
-               ?: driver_cuMipmappedArrayGetLevel(params->pArray, view->arrays[params->arrayIndex],
-                                                  params->mipLevel);
+    if (!is_direct3d_handle(params->resource)) return forward(&params->call);
+    return enter_mapped(&params->call, params->resource, true, &resource)
+               ?: leave_mapped(resource, reject(&params->call, CUDA_ERROR_INVALID_CONTEXT,
+                                                "the pointer does not fit this form's 32 bits"));
 }
 
 CUresult wrap_cuGraphicsSubResourceGetMappedArray(struct cuGraphicsSubResourceGetMappedArray_params *params)
 {
-    return ask_mapped(&params->call, params->resource, false, get_subresource);
-}
-
-static CUresult get_whole(struct call *call, struct resource *resource)
-{
-    const struct cuGraphicsResourceGetMappedMipmappedArray_params *params = (const void *)call;
+    struct resource *resource;
     const struct view *view;
     CUresult result;
 
-    if (!params->pMipmappedArray)
-        return reject(call, CUDA_ERROR_INVALID_VALUE, "there is no place for the array");
-    if (!(result = get_view(&resource->mirror, WHOLE, &view))) *params->pMipmappedArray = view->arrays[0];
-    return result;
+    if (!is_direct3d_handle(params->resource)) return forward(&params->call);
+    if ((result = enter_mapped(&params->call, params->resource, false, &resource))) return result;
+    if (!params->pArray)
+        result = reject(&params->call, CUDA_ERROR_INVALID_VALUE, "pArray is NULL");
+    else if (params->arrayIndex >= resource->shape.layers || params->mipLevel >= resource->shape.levels)
+        result = reject(&params->call, CUDA_ERROR_INVALID_VALUE, "the texture has no such layer or level");
+    else if (!(result = resource->backend->get_view(resource, BY_LAYER, &view)))
+        result = driver_cuMipmappedArrayGetLevel(params->pArray, view->arrays[params->arrayIndex],
+                                                 params->mipLevel);
+    return leave_mapped(resource, result);
 }
 
 CUresult wrap_cuGraphicsResourceGetMappedMipmappedArray(
     struct cuGraphicsResourceGetMappedMipmappedArray_params *params)
 {
-    return ask_mapped(&params->call, params->resource, false, get_whole);
+    struct resource *resource;
+    const struct view *view;
+    CUresult result;
+
+    if (!is_direct3d_handle(params->resource)) return forward(&params->call);
+    if ((result = enter_mapped(&params->call, params->resource, false, &resource))) return result;
+    if (!params->pMipmappedArray)
+        result = reject(&params->call, CUDA_ERROR_INVALID_VALUE, "pMipmappedArray is NULL");
+    else if (!(result = resource->backend->get_view(resource, WHOLE, &view)))
+        *params->pMipmappedArray = view->arrays[0];
+    return leave_mapped(resource, result);
 }

@@ -8,29 +8,6 @@
 
 typedef struct cuGraphicsMapResources_params map_params;
 
-static CUresult bring_in(const struct call *call, struct resource *resource)
-{
-    bool is_discarded = resource->map_flags == CU_GRAPHICS_MAP_RESOURCE_FLAGS_WRITE_DISCARD;
-    HRESULT failure = check_device(&resource->staging);
-
-    if (!failure && !is_discarded)
-        failure = read_resource(&resource->staging, &resource->shape, resource->mirror.host);
-    return failure ? reject_for_direct3d(call, failure) : fill_views(&resource->mirror, is_discarded);
-}
-
-static CUresult take_out(const struct call *call, struct resource *resource)
-{
-    HRESULT failure = check_device(&resource->staging);
-    CUresult result;
-
-    if (!failure && resource->map_flags != CU_GRAPHICS_MAP_RESOURCE_FLAGS_READ_ONLY)
-    {
-        if ((result = read_views(&resource->mirror))) return result;
-        failure = write_resource(&resource->staging, &resource->shape, resource->mirror.host);
-    }
-    return failure ? reject_for_direct3d(call, failure) : CUDA_SUCCESS;
-}
-
 static CUresult in_its_context(CUresult (*step)(const struct call *, struct resource *),
                                const struct call *call, struct resource *resource)
 {
@@ -77,7 +54,6 @@ static CUstream stream_of(const map_params *params)
                                                                       : params->hStream;
 }
 
-/* The copies end before this returns, so the data is there for every stream. */
 static CUresult map(const map_params *params, struct resource *claimed)
 {
     CUstreamCaptureStatus capture;
@@ -86,7 +62,7 @@ static CUresult map(const map_params *params, struct resource *claimed)
     if (!result && capture)
         return reject(&params->call, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, "a graph cannot hold a map");
     for (struct resource *each = claimed; each && !result; each = each->next_claimed)
-        result = in_its_context(bring_in, &params->call, each);
+        result = in_its_context(each->backend->copy_in, &params->call, each);
     if (result || (result = forward_the_others(*params))) return result;
     for (struct resource *each = claimed; each; each = each->next_claimed) each->is_mapped = true;
     return CUDA_SUCCESS;
@@ -94,21 +70,23 @@ static CUresult map(const map_params *params, struct resource *claimed)
 
 static CUresult check_context(UNUSED const struct call *call, struct resource *resource)
 {
-    return driver_cuStreamQuery(resource->mirror.stream);
+    return driver_cuStreamQuery(resource->stream);
 }
 
 /* A failed kernel or a lost device still ends the mapping, so that the program can unregister. */
 static CUresult unmap(const map_params *params, struct resource *claimed)
 {
-    CUresult waited = driver_cuStreamSynchronize(stream_of(params)), result;
+    CUresult waited = CUDA_SUCCESS, result;
 
+    for (struct resource *each = claimed; each && !waited; each = each->next_claimed)
+        waited = each->backend->order(each, stream_of(params));
     /* With only a bad stream, the program can try again and lose nothing. */
     if (waited && !in_its_context(check_context, &params->call, claimed)) return waited;
     if ((result = forward_the_others(*params)) && !waited) return result;
     result = waited;
     for (struct resource *each = claimed; each; each = each->next_claimed)
     {
-        CUresult own = waited ?: in_its_context(take_out, &params->call, each);
+        CUresult own = waited ?: in_its_context(each->backend->copy_out, &params->call, each);
 
         result = result ?: own;
         each->is_mapped = false;

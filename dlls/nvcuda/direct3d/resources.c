@@ -4,45 +4,29 @@
 
 #include <stdlib.h>
 
-#include "tables/export_tables.h"
+#include "base/com.h"
+#include "contexts/attachments.h"
 
 #define VALID_FLAGS (CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST | CU_GRAPHICS_REGISTER_FLAGS_TEXTURE_GATHER)
 
+struct registration
+{
+    uint64_t handle;
+    struct resource *resource;
+};
+
 static CRITICAL_SECTION lock = STATIC_CRITICAL_SECTION;
-static struct block_table registered; /* by handle; the size is the address of its struct */
-static struct resource *orphans;      /* each with a reference */
+static struct map registered = MAP_OF(struct registration);
 static uint64_t last_handle = HANDLE_MARK << 48;
-
-#define FOR_EACH_REGISTERED(each)                                                                            \
-    for (size_t i = 0; i < registered.capacity; i++)                                                         \
-        if (registered.entries[i].address && ((each) = (struct resource *)registered.entries[i].size))
-
-CUresult reject(const struct call *call, CUresult error, const char *cause)
-{
-    ERR("%s: %s", function_of(call)->name, cause);
-    return error;
-}
-
-CUresult reject_for_direct3d(const struct call *call, HRESULT failure)
-{
-    bool is_lost = failure == DXGI_ERROR_DEVICE_REMOVED || failure == DXGI_ERROR_DEVICE_RESET ||
-                   failure == DXGI_ERROR_DEVICE_HUNG;
-
-    if (failure == DIRECT3D_HAS_EXITED)
-        return reject(call, CUDA_ERROR_DEINITIALIZED, "the process is exiting");
-    ERR("%s: %s, with error %#lx", function_of(call)->name,
-        is_lost ? "the Direct3D device is lost" : "Direct3D failed", failure);
-    return failure == E_OUTOFMEMORY ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_ERROR_UNKNOWN;
-}
 
 CUresult find_resource(const struct call *call, CUgraphicsResource handle, struct resource **resource)
 {
-    const struct block *entry;
+    const struct registration *entry;
 
+    release_late_attachments();
     EnterCriticalSection(&lock);
-    entry = block_table_find(&registered, (uintptr_t)handle);
-    if ((*resource = entry ? (struct resource *)entry->size : NULL))
-        InterlockedIncrement(&(*resource)->references);
+    entry = map_find(&registered, (uintptr_t)handle);
+    if ((*resource = entry ? entry->resource : NULL)) InterlockedIncrement(&(*resource)->references);
     LeaveCriticalSection(&lock);
     if (*resource) return CUDA_SUCCESS;
     return reject(call, CUDA_ERROR_INVALID_HANDLE,
@@ -51,13 +35,12 @@ CUresult find_resource(const struct call *call, CUgraphicsResource handle, struc
 
 void release_resource(struct resource *resource)
 {
-    bool has_context;
-
     if (InterlockedDecrement(&resource->references)) return;
-    has_context = !resource->has_lost_context && !driver_cuCtxPushCurrent_v2(resource->context);
-    close_mirror(&resource->mirror, has_context);
-    if (has_context) driver_cuCtxPopCurrent_v2(NULL);
-    close_staging(&resource->staging);
+    resource->has_lost_context = resource->has_lost_context || driver_cuCtxPushCurrent_v2(resource->context);
+    if (resource->backend) resource->backend->close(resource);
+    if (!resource->has_lost_context && resource->stream) driver_cuStreamDestroy_v2(resource->stream);
+    if (!resource->has_lost_context) driver_cuCtxPopCurrent_v2(NULL);
+    release_object(resource->direct3d);
     free(resource);
 }
 
@@ -92,137 +75,77 @@ void release_claims(struct resource *claimed)
     }
 }
 
-static void unlist(uint64_t handle)
+static void unregister(void *handle, bool has_context)
 {
-    struct resource *resource;
+    struct registration entry;
 
     EnterCriticalSection(&lock);
-    resource = (struct resource *)block_table_take(&registered, handle).size;
+    map_remove(&registered, (uintptr_t)handle, &entry);
     LeaveCriticalSection(&lock);
-    if (resource) release_resource(resource);
+    if (!entry.resource) return;
+    if (!has_context) entry.resource->has_lost_context = true;
+    release_resource(entry.resource);
 }
 
-static void list_orphans(CUcontext context, bool has_ended, struct resource **list)
+/* Takes over the caller's reference. */
+static CUresult add_registration(const struct call *call, struct resource *resource,
+                                 CUgraphicsResource *handle)
 {
-    struct resource *resource;
-
-    EnterCriticalSection(&lock);
-    FOR_EACH_REGISTERED (resource)
-    {
-        if (resource->context != context) continue;
-        resource->has_lost_context |= has_ended;
-        if (resource->is_orphan) continue;
-        resource->is_orphan = true;
-        InterlockedIncrement(&resource->references);
-        resource->next_orphan = *list;
-        *list = resource;
-    }
-    LeaveCriticalSection(&lock);
-}
-
-static void drop_orphans(struct resource *orphan)
-{
-    for (struct resource *next; orphan; orphan = next)
-    {
-        next = orphan->next_orphan;
-        unlist(orphan->handle);
-        release_resource(orphan);
-    }
-}
-
-void drop_resources_of(CUcontext context)
-{
-    struct resource *doomed = NULL;
-
-    list_orphans(context, false, &doomed);
-    drop_orphans(doomed);
-}
-
-/* For an end that was not foreseen. The driver holds its locks here, so the release comes later. */
-static void notice_context_end(CUcontext context, UNUSED void *key, UNUSED void *value)
-{
-    list_orphans(context, true, &orphans);
-}
-
-void drop_resources_without_context(void)
-{
-    struct resource *taken;
-
-    EnterCriticalSection(&lock);
-    taken = orphans;
-    orphans = NULL;
-    LeaveCriticalSection(&lock);
-    drop_orphans(taken);
-}
-
-static CUresult watch_context(CUcontext context)
-{
-    const struct context_storage_table *storage;
+    struct registration *entry;
     CUresult result;
-    void *value;
-
-    if ((result = get_context_storage(&storage)) || !storage->get(&value, context, &registered))
-        return result;
-    result = storage->put(context, &registered, &registered, notice_context_end);
-    /* Another thread may have been first. */
-    return storage->get(&value, context, &registered) ? result : CUDA_SUCCESS;
-}
-
-static CUresult list(const struct call *call, struct resource *resource, CUgraphicsResource *handle)
-{
-    const struct resource *other;
-    bool is_known = false, is_added;
+    void *own;
 
     EnterCriticalSection(&lock);
-    FOR_EACH_REGISTERED (other)
-        is_known |= other->staging.resource == resource->staging.resource &&
-                    other->context == resource->context && !other->is_orphan;
-    resource->handle = ++last_handle;
-    is_added = !is_known && block_table_add(&registered, (struct block){.address = resource->handle,
-                                                                        .size = (uintptr_t)resource});
-    if (is_added) *handle = (CUgraphicsResource)resource->handle;
+    own = (void *)(resource->handle = ++last_handle);
+    if ((entry = map_add(&registered, resource->handle))) entry->resource = resource;
     LeaveCriticalSection(&lock);
-    if (is_known) return reject(call, CUDA_ERROR_INVALID_HANDLE, "the resource is already registered");
-    return is_added ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
+    if (!entry) release_resource(resource);
+    result = entry ? attach_to_context(resource->context, resource->direct3d, own, unregister)
+                   : CUDA_ERROR_OUT_OF_MEMORY;
+    if (result)
+        unregister(own, true);
+    else
+        *handle = own;
+    return result == CUDA_ERROR_ALREADY_ACQUIRED
+               ? reject(call, CUDA_ERROR_INVALID_HANDLE, "the resource is already registered")
+               : result;
 }
 
-static CUresult open_resource(const struct call *call, struct resource *resource)
+/* Wine's and DXVK's resources of Direct3D 10 have Direct3D 11's interface too. */
+static CUresult open_resource(const struct call *call, struct resource *resource, IUnknown *object)
 {
     const char *obstacle;
-    HRESULT failure;
 
-    if (!(resource->staging.resource = query_resource((void *)get_argument(call, ARG_DIRECT3D))))
+    if (!IS_READABLE(object) || !IS_READABLE(object->lpVtbl) ||
+        FAILED(IUnknown_QueryInterface(object, &IID_ID3D11Resource, (void **)&resource->direct3d)))
         return reject(call, CUDA_ERROR_INVALID_HANDLE, "the object is no Direct3D 10 or 11 resource");
-    if ((obstacle = read_shape(resource->staging.resource, &resource->shape)))
+    if ((obstacle = read_shape(resource->direct3d, &resource->shape)))
     {
         ERR("%s: the resource, of DXGI format %u, cannot be shared: %s", function_of(call)->name,
             resource->shape.format, obstacle);
         return CUDA_ERROR_UNKNOWN;
     }
-    if ((failure = open_staging(&resource->staging, &resource->shape)))
-        return reject_for_direct3d(call, failure);
-    return open_mirror(&resource->mirror, &resource->shape, get_argument(call, ARG_FLAGS))
-               ?: watch_context(resource->context);
+    resource->backend = &host_copy_backend;
+    return driver_cuStreamCreate(&resource->stream, CU_STREAM_NON_BLOCKING)
+               ?: resource->backend->open(call, resource);
 }
 
-CUresult register_resource(struct call *call)
+CUresult register_resource(struct call *call, CUgraphicsResource *handle, void *object, unsigned int flags)
 {
-    CUgraphicsResource *handle = (void *)get_argument(call, ARG_RESOURCE_OUT);
     struct resource *resource;
     CUcontext context;
     CUresult result;
 
-    if (!handle) return reject(call, CUDA_ERROR_INVALID_VALUE, "there is no place for the handle");
+    if (!handle) return reject(call, CUDA_ERROR_INVALID_VALUE, "pCudaResource is NULL");
     *handle = NULL;
     if ((result = driver_cuCtxGetCurrent(&context))) return result;
     if (!context) return reject(call, CUDA_ERROR_INVALID_CONTEXT, "no context is current");
-    if (get_argument(call, ARG_FLAGS) & ~VALID_FLAGS)
+    if (flags & ~VALID_FLAGS)
         return reject(call, CUDA_ERROR_INVALID_VALUE, "the only flags are SURFACE_LDST and TEXTURE_GATHER");
     if (!(resource = calloc(1, sizeof(*resource)))) return CUDA_ERROR_OUT_OF_MEMORY;
-    resource->context = context;
-    resource->references = 1;
-    if ((result = open_resource(call, resource)) || (result = list(call, resource, handle)))
-        release_resource(resource);
+    *resource = (struct resource){.context = context, .register_flags = flags, .references = 1};
+    if (!(result = open_resource(call, resource, object))) return add_registration(call, resource, handle);
+    release_resource(resource);
     return result;
 }
 
@@ -232,7 +155,11 @@ CUresult wrap_cuGraphicsUnregisterResource(struct cuGraphicsUnregisterResource_p
     CUresult result;
 
     if (!is_direct3d_handle(params->resource)) return forward(&params->call);
-    if (!(result = claim_resource(&params->call, params->resource, false, &claimed))) unlist(claimed->handle);
+    if (!(result = claim_resource(&params->call, params->resource, false, &claimed)))
+    {
+        detach_from_context(claimed->context, claimed->direct3d);
+        unregister(params->resource, true);
+    }
     release_claims(claimed);
     return result;
 }

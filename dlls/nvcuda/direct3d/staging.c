@@ -6,15 +6,6 @@
 
 #include "base/com.h"
 
-ID3D11Resource *query_resource(void *object)
-{
-    IUnknown *unknown = object;
-    void *resource;
-
-    if (!IS_READABLE(unknown) || !IS_READABLE(unknown->lpVtbl)) return NULL;
-    return FAILED(IUnknown_QueryInterface(unknown, &IID_ID3D11Resource, &resource)) ? NULL : resource;
-}
-
 static HRESULT create_copy(ID3D11Device *device, const struct shape *shape, void *copy)
 {
     /* Wine 8 never frees a texture that is only for reading. */
@@ -37,9 +28,10 @@ static HRESULT create_copy(ID3D11Device *device, const struct shape *shape, void
     }
 }
 
-HRESULT open_staging(struct staging *staging, const struct shape *shape)
+HRESULT open_staging(struct staging *staging, ID3D11Resource *resource, const struct shape *shape)
 {
-    ID3D11Resource_GetDevice(staging->resource, &staging->device);
+    staging->resource = resource;
+    ID3D11Resource_GetDevice(resource, &staging->device);
     ID3D11Device_GetImmediateContext(staging->device, &staging->immediate);
     return check_device(staging)
                ?: ID3D11Device_QueryInterface(staging->device, &IID_ID3D10Multithread, (void **)&staging->guard)
@@ -48,7 +40,7 @@ HRESULT open_staging(struct staging *staging, const struct shape *shape)
 
 void close_staging(struct staging *staging)
 {
-    void *held[] = {staging->copy, staging->resource, staging->guard, staging->immediate, staging->device};
+    void *held[] = {staging->copy, staging->guard, staging->immediate, staging->device};
 
     for (size_t i = 0; i < ARRAY_SIZE(held); i++) release_object(held[i]);
 }

@@ -1,4 +1,4 @@
-/* Direct3D's side of a shared resource: copies between it and the host. */
+/* Direct3D's side of the host copy: copies between a resource and host memory. */
 
 #pragma once
 
@@ -14,11 +14,8 @@ struct staging
     ID3D10Multithread *guard;
 };
 
-/* A new reference, or NULL if the object is no resource. Wine's and DXVK's of Direct3D 10 have this form too.
- */
-ID3D11Resource *query_resource(void *object);
-/* For the resource that it already holds. After a failure too, it must be closed. */
-HRESULT open_staging(struct staging *staging, const struct shape *shape);
+/* The caller keeps its reference to the resource. After a failure too, this must be closed. */
+HRESULT open_staging(struct staging *staging, ID3D11Resource *resource, const struct shape *shape);
 void close_staging(struct staging *staging);
 HRESULT check_device(const struct staging *staging);
 /* Waits for the device's earlier work. */

@@ -2,14 +2,14 @@
 
 #include "inspect.h"
 
-struct allocations allocations = {.lock = STATIC_CRITICAL_SECTION};
+struct allocations allocations = {.lock = STATIC_CRITICAL_SECTION, .live = MAP_OF(struct block)};
 
 static struct block take(uint64_t address)
 {
     struct block block;
 
     EnterCriticalSection(&allocations.lock);
-    block = block_table_take(&allocations.live, address);
+    map_remove(&allocations.live, address, &block);
     allocations.bytes[block.tag] -= block.size;
     stats_memory(allocations.bytes[DEVICE_BLOCK], allocations.bytes[PINNED_BLOCK]);
     LeaveCriticalSection(&allocations.lock);
@@ -18,10 +18,12 @@ static struct block take(uint64_t address)
 
 static void add(struct block block)
 {
-    if (!block.address) return;
+    struct block *entry;
+
     EnterCriticalSection(&allocations.lock);
     take(block.address);
-    if (block_table_add(&allocations.live, block)) allocations.bytes[block.tag] += block.size;
+    if ((entry = map_add(&allocations.live, block.address)))
+        allocations.bytes[block.tag] += (*entry = block).size;
     stats_memory(allocations.bytes[DEVICE_BLOCK], allocations.bytes[PINNED_BLOCK]);
     LeaveCriticalSection(&allocations.lock);
 }

@@ -25,13 +25,12 @@ static void add_word(struct line *line, const char *text, const char *stand_in)
 
 static void add_command(struct line *line, const char *path)
 {
-    struct get_variable_params cache = {.name = "CUDA_CACHE_PATH", .is_current = true};
+    const char *cache = unix_getenv("CUDA_CACHE_PATH");
 
-    unix_call(unix_get_variable, &cache);
-    if (cache.value && *cache.value)
+    if (cache && *cache)
     {
         line_add(line, "CUDA_CACHE_PATH=");
-        add_word(line, cache.value, "FOLDER");
+        add_word(line, cache, "FOLDER");
         line_add(line, " ");
     }
     line_add(line, "nvcuda-setup warm ");

@@ -49,7 +49,7 @@ static void count_if_compiling(uint64_t milliseconds)
     WCHAR *file = NULL;
     unsigned int gpu;
 
-    if (unix_call(unix_has_library, COMPILER) || !gpu_architecture(&gpu)) return;
+    if (!unix_has_library(COMPILER) || !gpu_architecture(&gpu)) return;
     EnterCriticalSection(&lock);
     if (!is_reported && (load = find_compiling(gpu)) &&
         (spent_ms += milliseconds) >= NOTICE_SECONDS * 1000ull)

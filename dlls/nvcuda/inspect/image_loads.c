@@ -18,9 +18,9 @@ bool image_loads_attach(void)
 bool handles_image(const struct call *call)
 {
     if (call->id == call_private_slot) return slot_image_argument(slot_call(call)->slot) >= 0;
-    return function_of(call)->roles &
-           (ROLE_BIT(ARG_NEW_MODULE) | ROLE_BIT(ARG_NEW_LIBRARY) | ROLE_BIT(ARG_ENDED_LIBRARY) |
-            ROLE_BIT(ARG_NEW_LINK) | ROLE_BIT(ARG_LINK));
+    return call->id == call_cuLibraryUnload ||
+           function_of(call)->roles &
+               (ROLE_BIT(ARG_NEW_MODULE) | ROLE_BIT(ARG_JIT_COUNT) | ROLE_BIT(ARG_LINK));
 }
 
 static CUresult load_with_options(const struct call *call, struct image *image, struct jit_options *jit)
@@ -45,7 +45,6 @@ static CUresult load(struct call *call, struct image *image, struct jit_options 
     void *options = (void *)get_argument(call, ARG_JIT_OPTIONS),
          *values = (void *)get_argument(call, ARG_JIT_VALUES);
     CUresult refusal = CUDA_SUCCESS, result;
-    static LONG reported;
 
     if (copy_jit_options(jit, count, options, values) && has_jit_setting && loadable_image(image))
     {
@@ -58,8 +57,9 @@ static CUresult load(struct call *call, struct image *image, struct jit_options 
             return_jit_outputs(jit);
             return CUDA_SUCCESS;
         }
-        if (call->id == call_private_slot && !InterlockedExchange(&reported, TRUE))
-            ERR("NVCUDA_JIT cannot apply to images that the CUDA runtime loads through its private table");
+        if (call->id == call_private_slot)
+            ONCE(ERR(
+                "NVCUDA_JIT cannot apply to images that the CUDA runtime loads through its private table"));
         copy_jit_options(jit, count, options, values);
     }
     if (!(result = function_of(call)->body(call)) && refusal) report_jit_refused(call, refusal);
@@ -73,13 +73,13 @@ CUresult watch_image_call(struct call *call)
     CUresult result;
     bool is_new, is_link_input = find_param(call, ARG_LINK);
 
-    if (find_param(call, ARG_NEW_LINK))
+    if (call->id == call_cuLinkCreate || call->id == call_cuLinkCreate_v2)
         return watch_link_create((struct cuLinkCreate_params *)call, has_jit_setting);
     if (call->id == call_cuLinkComplete || call->id == call_cuLinkDestroy) return watch_link_call(call, NULL);
 
-    if (find_param(call, ARG_ENDED_LIBRARY))
+    if (call->id == call_cuLibraryUnload)
     {
-        forget_library((CUlibrary)get_argument(call, ARG_ENDED_LIBRARY));
+        forget_library((CUlibrary)get_argument(call, ARG_LIBRARY));
         return forward(call);
     }
 

@@ -38,7 +38,7 @@ struct freed_block
 struct allocations
 {
     CRITICAL_SECTION lock;
-    struct block_table live;
+    struct map live;   /* of blocks */
     uint64_t bytes[2]; /* by kind */
     uint64_t freed_count;
     struct freed_block freed[FREED_HISTORY]; /* a ring */

@@ -125,9 +125,6 @@ void drop_jit_outputs(struct jit_options *jit)
 
 void report_jit_refused(const struct call *call, CUresult result)
 {
-    static LONG reported;
-
-    if (!InterlockedExchange(&reported, TRUE))
-        ERR("the driver refuses NVCUDA_JIT%s in %s (%s); such loads go without it", setting_text.text,
-            function_of(call)->name, result_name(&this_library, result));
+    ONCE(ERR("the driver refuses NVCUDA_JIT%s in %s (%s); such loads go without it", setting_text.text,
+             function_of(call)->name, result_name(&this_library, result)));
 }

@@ -5,19 +5,23 @@
 
 #include "image_loads.h"
 
-static CRITICAL_SECTION lock = STATIC_CRITICAL_SECTION;
-/* By handle. In place of its size, each block has the address of a struct image. */
-static struct block_table libraries;
-
-void forget_library(CUlibrary library)
+struct loaded_library
 {
-    struct image *image;
+    CUlibrary handle;
+    struct image image;
+};
+
+static CRITICAL_SECTION lock = STATIC_CRITICAL_SECTION;
+static struct map libraries = MAP_OF(struct loaded_library);
+
+void forget_library(CUlibrary handle)
+{
+    struct loaded_library library;
 
     EnterCriticalSection(&lock);
-    image = (struct image *)block_table_take(&libraries, (uintptr_t)library).size;
+    map_remove(&libraries, (uintptr_t)handle, &library);
     LeaveCriticalSection(&lock);
-    if (image) free(image->owned);
-    free(image);
+    free(library.image.owned);
 }
 
 /* cuBLAS gives this option with no array of values. */
@@ -32,22 +36,21 @@ static bool is_preserved(const struct cuLibraryLoadData_params *params)
 
 void remember_library(const struct call *call, struct image *image)
 {
-    const CUlibrary *library = (const CUlibrary *)get_argument(call, ARG_NEW_LIBRARY);
-    struct image *copy;
+    const CUlibrary *handle = (const CUlibrary *)get_argument(call, ARG_NEW_LIBRARY);
+    struct loaded_library *library;
 
-    if (!debug_is_on(DEBUG_WARN) || !*library || !image->data || !(copy = malloc(sizeof(*copy)))) return;
-    *copy = *image;
-    image->owned = NULL;
-    if (!copy->owned && !is_preserved((const void *)call))
-        copy->data =
-            (copy->owned = calloc(1, image->size + 1)) ? memcpy(copy->owned, image->data, image->size) : NULL;
+    if (!debug_is_on(DEBUG_WARN) || !image->data) return;
+    if (!image->owned && !is_preserved((const void *)call))
+        image->data = (image->owned = calloc(1, image->size + 1))
+                          ? memcpy(image->owned, image->data, image->size)
+                          : NULL;
 
     EnterCriticalSection(&lock);
-    forget_library(*library);
-    if (!block_table_add(&libraries, (struct block){.address = (uintptr_t)*library, .size = (uintptr_t)copy}))
+    forget_library(*handle);
+    if ((library = map_add(&libraries, (uintptr_t)*handle)))
     {
-        free(copy->owned);
-        free(copy);
+        library->image = *image;
+        image->owned = NULL;
     }
     LeaveCriticalSection(&lock);
 }
@@ -64,14 +67,13 @@ void explain_lazy_load(const struct call *call, CUresult result)
 {
     CUlibrary library = (CUlibrary)get_argument(call, ARG_LIBRARY);
     CUkernel kernel = (CUkernel)get_argument(call, ARG_KERNEL);
-    const struct block *block;
+    struct loaded_library *loaded;
 
     if (!is_about_an_image(result) || !libraries.count) return;
     if (!library &&
         (!kernel || !native_function(call_cuKernelGetLibrary) || driver_cuKernelGetLibrary(&library, kernel)))
         return;
     EnterCriticalSection(&lock);
-    if ((block = block_table_find(&libraries, (uintptr_t)library)))
-        report_bad_image(call, (struct image *)block->size, false);
+    if ((loaded = map_find(&libraries, (uintptr_t)library))) report_bad_image(call, &loaded->image, false);
     LeaveCriticalSection(&lock);
 }

@@ -43,13 +43,8 @@ static const struct block *find_live(block_test test, uint64_t address)
 {
     const struct block *found = NULL;
 
-    for (size_t i = 0; i < allocations.live.capacity; i++)
-    {
-        const struct block *block = &allocations.live.entries[i];
-
-        if (block->address && test(block, address) && (!found || block->address > found->address))
-            found = block;
-    }
+    FOR_EACH_ENTRY (const struct block, block, &allocations.live)
+        if (test(block, address) && (!found || block->address > found->address)) found = block;
     return found;
 }
 

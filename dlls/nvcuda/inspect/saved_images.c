@@ -33,27 +33,22 @@ static uint64_t hash_of(const struct image *image)
 
 static void disassemble(const char *path)
 {
-    char *listing = append_path(path, ".sass");
-    struct make_listing_params params = {.program = "nvdisasm", .file = path, .listing = listing};
-    static LONG reported;
+    char *listing = append_path(path, ".sass"), error[UNIX_ERROR_SIZE] = "";
 
-    if (listing && unix_call(unix_make_listing, &params) && !InterlockedExchange(&reported, TRUE))
-        ERR("NVCUDA_DISASM: %s", params.error);
+    if (listing && !unix_disassemble(path, listing, error)) ONCE(ERR("NVCUDA_DISASM: %s", error));
     free(listing);
 }
 
 /* Its path, for free(); NULL if it was not written. */
 static char *save_file(const void *data, size_t size, uint64_t hash, const char *label, const char *extension)
 {
-    struct save_file_params params = {.data = data, .size = size};
-    char suffix[64], *path;
-    NTSTATUS status;
+    char suffix[64], error[UNIX_ERROR_SIZE] = "", *path;
 
     snprintf(suffix, sizeof(suffix), "-%016llx%s.%s", hash, label, extension);
-    if (!(params.path = path = append_path(stem, suffix))) return NULL;
-    if (!(status = unix_call(unix_save_file, &params))) return path;
-    if (status != STATUS_OBJECT_NAME_COLLISION && InterlockedExchange(&saving, FALSE))
-        ERR("NVCUDA_SAVE_TEMPS is off: cannot write %s (%s)", debugstr(path), params.error);
+    if (!(path = append_path(stem, suffix))) return NULL;
+    if (unix_save_new_file(path, data, size, error)) return path;
+    if (*error && InterlockedExchange(&saving, FALSE))
+        ERR("NVCUDA_SAVE_TEMPS is off: cannot write %s (%s)", debugstr(path), error);
     free(path);
     return NULL;
 }
@@ -83,15 +78,11 @@ static bool needs_jit(const struct image_info *info)
 
 static void report_no_cubin(const struct image *image, CUresult result, char *log)
 {
-    static LONG reported;
-
     if (*log) free(save_file(log, strlen(log), hash_of(image), ".recompiled", "log"));
     log[strcspn(log, "\n")] = 0;
-    if (!InterlockedExchange(&reported, TRUE))
-        ERR("NVCUDA_SAVE_TEMPS: some saved PTX has no recompiled cubin, since the linker gave %s: %s. Each "
-            "log "
-            "is saved in its place",
-            result_name(&this_library, result), debugstr(log));
+    ONCE(ERR("NVCUDA_SAVE_TEMPS: some saved PTX has no recompiled cubin, since the linker gave %s: %s. Each "
+             "log is saved in its place",
+             result_name(&this_library, result), debugstr(log)));
 }
 
 /* A plain load never shows what the JIT made, but the linker does. It has its source's hash. */

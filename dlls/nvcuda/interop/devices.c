@@ -3,24 +3,15 @@
 #define COBJMACROS
 #include "interop.h"
 
-#include <stdlib.h>
-
 #include "base/com.h"
-#include "tables/export_tables.h"
+#include "contexts/attachments.h"
 
-/* An address for each version of Direct3D, under which a context stores its device. */
-static char *storage_key(const struct call *call)
+/* Their addresses are the keys under which a context holds its device of Direct3D 9, 10 or 11. */
+static const char device_keys[3];
+
+CUresult list_devices(UNUSED struct call *call, unsigned int *count, CUdevice *devices, unsigned int capacity,
+                      void *direct3d, int list)
 {
-    static char keys[3];
-
-    return &keys[strtol(function_of(call)->name + strlen("cuD3D"), NULL, 10) - 9];
-}
-
-CUresult list_direct3d_devices(struct call *call)
-{
-    unsigned int *count = (void *)get_argument(call, ARG_COUNT), capacity = get_argument(call, ARG_SIZE),
-                 list = get_argument(call, ARG_KIND);
-    CUdevice *devices = (void *)get_argument(call, ARG_DEVICE_OUT);
     CUdevice device;
     CUresult result;
 
@@ -28,33 +19,27 @@ CUresult list_direct3d_devices(struct call *call)
     if (!count || (capacity && !devices) || list < CU_D3D11_DEVICE_LIST_ALL ||
         list > CU_D3D11_DEVICE_LIST_NEXT_FRAME)
         return CUDA_ERROR_INVALID_VALUE;
-    result = device_of_direct3d((void *)get_argument(call, ARG_DIRECT3D), &device);
+    result = device_of_direct3d(direct3d, &device);
     *count = !result;
     if (!result && capacity) *devices = device;
     return result;
 }
 
-static void release_direct3d(UNUSED CUcontext context, UNUSED void *key, void *direct3d)
+static void release_direct3d(void *direct3d, UNUSED bool has_context)
 {
     release_object(direct3d);
 }
 
 /* The context holds a reference to the Direct3D device until it is destroyed. */
-CUresult create_context(struct call *call)
+CUresult create_context(struct call *call, int version, CUcontext *context, unsigned int flags,
+                        void *direct3d, CUdevice *chosen, const CUdevice *required)
 {
-    CUcontext *context = (void *)get_argument(call, ARG_CONTEXT_OUT);
-    const CUdevice *required = argument_place(call, ARG_DEVICE);
-    CUdevice *chosen = (void *)get_argument(call, ARG_DEVICE_OUT);
-    void *direct3d = (void *)get_argument(call, ARG_DIRECT3D);
-    unsigned int flags = get_argument(call, ARG_FLAGS);
     bool legacy = call->id == call_cuD3D9CtxCreate || call->id == call_cuD3D10CtxCreate ||
                   call->id == call_cuD3D11CtxCreate;
-    const struct context_storage_table *storage;
     CUdevice device;
     CUresult result;
 
-    if ((result = device_of_direct3d(direct3d, &device)) || (result = get_context_storage(&storage)))
-        return result;
+    if ((result = device_of_direct3d(direct3d, &device))) return result;
     if (required && *required != device)
     {
         ERR("%s: the Direct3D device is on CUDA device %d, not %d", function_of(call)->name, device,
@@ -63,7 +48,7 @@ CUresult create_context(struct call *call)
     }
     if ((result = (legacy ? driver_cuCtxCreate : driver_cuCtxCreate_v2)(context, flags, device)))
         return result;
-    if ((result = storage->put(*context, storage_key(call), direct3d, release_direct3d)))
+    if ((result = attach_to_context(*context, &device_keys[version - 9], direct3d, release_direct3d)))
     {
         driver_cuCtxDestroy_v2(*context);
         *context = NULL;
@@ -74,20 +59,18 @@ CUresult create_context(struct call *call)
     return CUDA_SUCCESS;
 }
 
-CUresult get_direct3d(struct call *call)
+CUresult get_direct3d(UNUSED struct call *call, int version, void *place)
 {
-    void **direct3d = (void **)get_argument(call, ARG_DIRECT3D);
-    const struct context_storage_table *storage;
+    void **direct3d = place;
     CUcontext context;
     CUresult result;
 
     if (!direct3d) return CUDA_ERROR_INVALID_VALUE;
     *direct3d = NULL;
-    if ((result = driver_cuCtxGetCurrent(&context)) || (result = get_context_storage(&storage)))
-        return result;
+    if ((result = driver_cuCtxGetCurrent(&context))) return result;
     if (!context) return CUDA_ERROR_INVALID_CONTEXT;
-    return storage->get(direct3d, context, storage_key(call)) ? CUDA_ERROR_INVALID_GRAPHICS_CONTEXT
-                                                              : CUDA_SUCCESS;
+    *direct3d = find_attachment(context, &device_keys[version - 9]);
+    return *direct3d ? CUDA_SUCCESS : CUDA_ERROR_INVALID_GRAPHICS_CONTEXT;
 }
 
 CUresult wrap_cuD3D9GetDevice(struct cuD3D9GetDevice_params *params)
@@ -95,8 +78,7 @@ CUresult wrap_cuD3D9GetDevice(struct cuD3D9GetDevice_params *params)
     return device_of_display(params->pszAdapterName, params->pCudaDevice);
 }
 
-CUresult get_adapter_device(struct call *call)
+CUresult get_adapter_device(UNUSED struct call *call, CUdevice *device, IDXGIAdapter *adapter)
 {
-    return device_of_dxgi_adapter((void *)get_argument(call, ARG_DIRECT3D),
-                                  (void *)get_argument(call, ARG_DEVICE_OUT));
+    return device_of_dxgi_adapter(adapter, device);
 }

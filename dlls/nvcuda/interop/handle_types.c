@@ -81,30 +81,36 @@ CUresult wrap_cuPointerGetAttributes(struct cuPointerGetAttributes_params *param
     return result;
 }
 
-CUresult get_handle_types(struct call *call)
+CUresult
+wrap_cuMemGetAllocationPropertiesFromHandle(struct cuMemGetAllocationPropertiesFromHandle_params *params)
 {
-    char *answer = (char *)get_argument(call, ARG_VALUE);
+    return forward_and_convert(&params->call, params->prop ? &params->prop->requestedHandleTypes : NULL);
+}
 
-    return forward_and_convert(call, answer ? answer + find_param(call, ARG_VALUE)->member : NULL);
+CUresult wrap_cuGraphMemAllocNodeGetParams(struct cuGraphMemAllocNodeGetParams_params *params)
+{
+    return forward_and_convert(&params->call,
+                               params->params_out ? &params->params_out->poolProps.handleTypes : NULL);
 }
 
 CUresult wrap_cuGraphAddMemAllocNode(struct cuGraphAddMemAllocNode_params *params)
 {
-    CUDA_MEM_ALLOC_NODE_PARAMS copy, *given = copy_argument(&params->call, ARG_NODE, &copy);
+    CUDA_MEM_ALLOC_NODE_PARAMS copy, *given = params->nodeParams;
     CUresult result;
 
-    if (given && (result = pool_props_to_linux(&params->call, &copy.poolProps))) return result;
-    if (!(result = forward(&params->call)) && given) given->dptr = copy.dptr;
+    if (!POINT_AT_COPY(params->nodeParams, copy)) return forward(&params->call);
+    if (!(result = pool_props_to_linux(&params->call, &copy.poolProps)) && !(result = forward(&params->call)))
+        given->dptr = copy.dptr;
     return result;
 }
 
-CUresult forward_multicast(struct call *call)
+CUresult forward_multicast(struct call *call, const CUmulticastObjectProp **prop)
 {
     CUmemAllocationHandleType types;
     CUmulticastObjectProp copy;
     CUresult result;
 
-    if (!copy_argument(call, ARG_VALUE, &copy) || copy.handleTypes > UINT32_MAX) return forward(call);
+    if (!POINT_AT_COPY(*prop, copy) || copy.handleTypes > UINT32_MAX) return forward(call);
     types = copy.handleTypes;
     if ((result = handle_types_to_linux(call, &types))) return result;
     copy.handleTypes = types;

@@ -6,7 +6,7 @@
 static CRITICAL_SECTION lock = STATIC_CRITICAL_SECTION;
 /* Allocations and pools that asked for inheritable handles. The next object at an address clears its entry.
  */
-static struct block_table inheritable;
+static struct map inheritable = MAP_OF(uint64_t);
 
 /* NVIDIA's headers have named both structs for this over the years. Each starts with its size. */
 static bool asks_for_inheritance(const void *attributes)
@@ -21,25 +21,32 @@ static bool asks_for_inheritance(const void *attributes)
 static void set_inheritable(uint64_t object, bool inherit)
 {
     EnterCriticalSection(&lock);
-    block_table_take(&inheritable, object);
-    if (inherit && object) block_table_add(&inheritable, (struct block){.address = object});
+    if (inherit)
+        map_add(&inheritable, object);
+    else
+        map_remove(&inheritable, object, NULL);
     LeaveCriticalSection(&lock);
 }
 
-CUresult forward_allocation_prop(struct call *call)
+static CUresult forward_allocation_prop(struct call *call, const CUmemAllocationProp **prop)
 {
     CUmemAllocationProp copy;
     CUresult result;
 
-    if (!copy_argument(call, ARG_VALUE, &copy)) return forward(call);
+    if (!POINT_AT_COPY(*prop, copy)) return forward(call);
     if (copy.requestedHandleTypes & CU_MEM_HANDLE_TYPE_WIN32) copy.win32HandleMetaData = NULL;
     return (result = handle_types_to_linux(call, &copy.requestedHandleTypes)) ? result : forward(call);
+}
+
+CUresult wrap_cuMemGetAllocationGranularity(struct cuMemGetAllocationGranularity_params *params)
+{
+    return forward_allocation_prop(&params->call, &params->prop);
 }
 
 CUresult wrap_cuMemCreate(struct cuMemCreate_params *params)
 {
     const CUmemAllocationProp *given = params->prop;
-    CUresult result = forward_allocation_prop(&params->call);
+    CUresult result = forward_allocation_prop(&params->call, &params->prop);
 
     if (!result) set_inheritable(*params->handle, given && asks_for_inheritance(given->win32HandleMetaData));
     return result;
@@ -60,10 +67,9 @@ CUresult wrap_cuMemPoolCreate(struct cuMemPoolCreate_params *params)
     return CUDA_SUCCESS;
 }
 
-CUresult export_handle(struct call *call)
+static CUresult export_handle(struct call *call, void **output, CUmemAllocationHandleType *type,
+                              uint64_t object)
 {
-    CUmemAllocationHandleType *type = argument_place(call, ARG_KIND);
-    void **output = argument_place(call, ARG_VALUE);
     bool is_win32 = *type == CU_MEM_HANDLE_TYPE_WIN32, inherit;
     HANDLE *handle = *output;
     NTSTATUS status;
@@ -79,19 +85,27 @@ CUresult export_handle(struct call *call)
     if (result) return result;
 
     EnterCriticalSection(&lock);
-    inherit = block_table_find(&inheritable, get_argument(call, ARG_OWNER));
+    inherit = map_find(&inheritable, object);
     LeaveCriticalSection(&lock);
     status = wine_server_fd_to_handle(fd, GENERIC_READ | GENERIC_WRITE | SYNCHRONIZE,
                                       inherit ? OBJ_INHERIT : 0, handle);
-    unix_call(unix_close_descriptor, &fd);
+    unix_close(fd);
     if (status) ERR("%s: Wine cannot make a handle (status %#lx)", function_of(call)->name, status);
     return status ? CUDA_ERROR_OPERATING_SYSTEM : CUDA_SUCCESS;
 }
 
-CUresult import_handle(struct call *call)
+CUresult wrap_cuMemExportToShareableHandle(struct cuMemExportToShareableHandle_params *params)
 {
-    CUmemAllocationHandleType *type = argument_place(call, ARG_KIND);
-    void **handle = argument_place(call, ARG_VALUE);
+    return export_handle(&params->call, &params->shareableHandle, &params->handleType, params->handle);
+}
+
+CUresult wrap_cuMemPoolExportToShareableHandle(struct cuMemPoolExportToShareableHandle_params *params)
+{
+    return export_handle(&params->call, &params->handle_out, &params->handleType, (uintptr_t)params->pool);
+}
+
+static CUresult import_handle(struct call *call, void **handle, CUmemAllocationHandleType *type)
+{
     bool is_win32 = *type == CU_MEM_HANDLE_TYPE_WIN32;
     NTSTATUS status;
     CUresult result;
@@ -105,7 +119,23 @@ CUresult import_handle(struct call *call)
         return CUDA_ERROR_INVALID_VALUE;
     }
     if (is_win32) *handle = (void *)(intptr_t)fd;
-    if (!(result = forward(call))) set_inheritable(*(const uint64_t *)get_argument(call, ARG_OWNER), false);
-    if (is_win32) unix_call(unix_close_descriptor, &fd);
+    result = forward(call);
+    if (is_win32) unix_close(fd);
+    return result;
+}
+
+CUresult wrap_cuMemImportFromShareableHandle(struct cuMemImportFromShareableHandle_params *params)
+{
+    CUresult result = import_handle(&params->call, &params->osHandle, &params->shHandleType);
+
+    if (!result) set_inheritable(*params->handle, false);
+    return result;
+}
+
+CUresult wrap_cuMemPoolImportFromShareableHandle(struct cuMemPoolImportFromShareableHandle_params *params)
+{
+    CUresult result = import_handle(&params->call, &params->handle, &params->handleType);
+
+    if (!result) set_inheritable((uintptr_t)*params->pool_out, false);
     return result;
 }

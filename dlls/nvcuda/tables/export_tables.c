@@ -99,11 +99,6 @@ CUresult get_export_table(const void **table, const CUuuid *uuid)
     return result;
 }
 
-CUresult get_context_storage(const struct context_storage_table **storage)
-{
-    return get_export_table((const void **)storage, &(CUuuid)TABLE_CONTEXT_STORAGE);
-}
-
 CUresult wrap_cuGetExportTable(struct cuGetExportTable_params *params)
 {
     if (!params->ppExportTable || !IS_READABLE(params->pExportTableId)) return forward(&params->call);

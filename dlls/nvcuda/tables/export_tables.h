@@ -7,7 +7,6 @@
 
 /* export_tables.c */
 CUresult get_export_table(const void **table, const CUuuid *uuid);
-CUresult get_context_storage(const struct context_storage_table **storage);
 
 /* handshake.c */
 typedef CUresult (*table_finder)(const void **table, const CUuuid *uuid);

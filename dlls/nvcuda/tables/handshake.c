@@ -75,10 +75,7 @@ CUresult answer_handshake(struct private_slot_params *params, table_finder find_
         result = describe_device((struct handshake_device *)(header + 1) + i, i);
     if (!result && !hmac_md2(header, size, (UCHAR *)params->args[2]))
     {
-        static LONG is_reported;
-
-        if (!InterlockedExchange(&is_reported, TRUE))
-            ERR_ALWAYS("this Wine's bcrypt.dll has no HMAC-MD2, which the CUDA runtime needs to start");
+        ONCE(ERR_ALWAYS("this Wine's bcrypt.dll has no HMAC-MD2, which the CUDA runtime needs to start"));
         result = CUDA_ERROR_OPERATING_SYSTEM;
     }
     free(header);

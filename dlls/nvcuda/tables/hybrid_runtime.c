@@ -4,7 +4,6 @@
 
 static CUresult load_runtime(const char *name, void **get_proc_address, void **module)
 {
-    static LONG reported;
     HMODULE library;
     DWORD error;
 
@@ -16,10 +15,9 @@ static CUresult load_runtime(const char *name, void **get_proc_address, void **m
 
     error = GetLastError();
     if (library) FreeLibrary(library);
-    if (!InterlockedExchange(&reported, TRUE))
-        ERR_ALWAYS("this program uses CUDA 13 and gets no GPU, since %s cannot be loaded (error %lu); run "
-                   "nvcuda-setup install",
-                   debugstr(name), error);
+    ONCE(ERR_ALWAYS("this program uses CUDA 13 and gets no GPU, since %s cannot be loaded (error %lu); run "
+                    "nvcuda-setup install",
+                    debugstr(name), error));
     return CUDA_ERROR_FILE_NOT_FOUND;
 }
 

@@ -4,21 +4,20 @@
 
 #include "inspect/inspect.h"
 
-static bool stream_is_busy(const struct call *call)
+static bool stream_is_busy(void *stream)
 {
-    CUstream stream = (CUstream)get_argument(call, ARG_STREAM);
     CUstreamCaptureStatus capture;
 
-    if (!stream && function_of(call)->per_thread) stream = CU_STREAM_PER_THREAD;
     /* A query would invalidate a capture, in which nothing runs anyway. */
     if (driver_cuStreamIsCapturing(stream, &capture) || capture != CU_STREAM_CAPTURE_STATUS_NONE)
         return false;
     return driver_cuStreamQuery(stream) == CUDA_ERROR_NOT_READY;
 }
 
-CUresult forward_to_stream(struct call *call)
+CUresult forward_to_stream(struct call *call, CUstream stream)
 {
-    return forward_to_queue(call, stream_is_busy);
+    if (!stream && function_of_this(call)->per_thread) stream = CU_STREAM_PER_THREAD;
+    return forward_to_queue(call, stream, stream_is_busy);
 }
 
 /* The program did not make the calls that an aid makes, so it hears nothing of them. */

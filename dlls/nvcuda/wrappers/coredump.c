@@ -7,23 +7,19 @@
 
 #define MAX_COREDUMP_PATH 1024
 
-static bool is_coredump_path(const struct call *call)
+static bool is_path(CUcoredumpSettings setting)
 {
-    CUcoredumpSettings setting = get_argument(call, ARG_KIND);
-
     return setting == CU_COREDUMP_FILE || setting == CU_COREDUMP_PIPE;
 }
 
-CUresult set_coredump_attribute(struct call *call)
+CUresult set_coredump_attribute(struct call *call, CUcoredumpSettings setting, void **value, size_t **size)
 {
-    void **value = argument_place(call, ARG_VALUE);
-    size_t **size = argument_place(call, ARG_VALUE_SIZE);
     char given[MAX_COREDUMP_PATH + 1] = "", *converted;
     const char *path = given;
     size_t *given_size = *size, converted_size;
     CUresult result;
 
-    if (!is_coredump_path(call) || !IS_READABLE(given_size) || *given_size > MAX_COREDUMP_PATH ||
+    if (!is_path(setting) || !IS_READABLE(given_size) || *given_size > MAX_COREDUMP_PATH ||
         IsBadStringPtrA(*value, *given_size) || !*value)
         return forward(call);
     strncpy(given, *value, *given_size);
@@ -39,17 +35,15 @@ CUresult set_coredump_attribute(struct call *call)
 }
 
 /* For a path, the driver asks for a buffer of the largest size, whatever the length. */
-CUresult get_coredump_attribute(struct call *call)
+CUresult get_coredump_attribute(struct call *call, CUcoredumpSettings setting, char *value,
+                                const size_t *size)
 {
-    char *value = (char *)get_argument(call, ARG_VALUE);
-    const size_t *size = (size_t *)get_argument(call, ARG_VALUE_SIZE);
     size_t room = IS_READABLE(size) ? *size : 0;
     CUresult result = forward(call);
     char *converted;
 
     /* The default is a bare file name, the same on both systems. */
-    if (result || !is_coredump_path(call) || !value || *value != '/' ||
-        !(converted = ansi_path_from_unix(value)))
+    if (result || !is_path(setting) || !value || *value != '/' || !(converted = ansi_path_from_unix(value)))
         return result;
     if (strlen(converted) < room)
         strcpy(value, converted);

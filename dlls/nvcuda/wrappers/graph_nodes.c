@@ -4,25 +4,24 @@
 
 #include "interop/interop.h"
 
-CUresult forward_host_node(struct call *call)
+CUresult forward_host_node(struct call *call, const CUDA_HOST_NODE_PARAMS **node)
 {
     CUDA_HOST_NODE_PARAMS copy;
     CUresult result;
 
-    if (copy_argument(call, ARG_NODE, &copy) && (result = use_stub_with_worker(call, &copy.fn)))
-        return result;
+    if (POINT_AT_COPY(*node, copy) && (result = use_stub_with_worker(call, &copy.fn))) return result;
     return forward(call);
 }
 
-CUresult forward_any_node(struct call *call)
+CUresult forward_any_node(struct call *call, CUgraphNodeParams **node)
 {
-    CUgraphNodeParams copy, *given = (CUgraphNodeParams *)get_argument(call, ARG_NODE);
+    CUgraphNodeParams copy, *given = *node;
     CUresult result;
 
     /* The driver writes to some of the other kinds. */
     if (!IS_READABLE(given) ||
         (given->type != CU_GRAPH_NODE_TYPE_HOST && given->type != CU_GRAPH_NODE_TYPE_MEM_ALLOC) ||
-        !copy_argument(call, ARG_NODE, &copy))
+        !POINT_AT_COPY(*node, copy))
         return forward(call);
     if (copy.type == CU_GRAPH_NODE_TYPE_HOST)
         return (result = use_stub_with_worker(call, &copy.host.fn)) ? result : forward(call);

@@ -19,7 +19,7 @@ void sync_cuda_variables(void)
 CUresult wrap_cuInit(struct cuInit_params *params)
 {
     static CRITICAL_SECTION lock = STATIC_CRITICAL_SECTION;
-    static volatile bool initialized, is_reported;
+    static volatile bool initialized;
     CUresult result;
 
     if (initialized || !is_open(&this_library)) return forward(&params->call);
@@ -28,24 +28,20 @@ CUresult wrap_cuInit(struct cuInit_params *params)
     if (!initialized) sync_cuda_variables();
     if (!(result = forward(&params->call))) initialized = true;
     /* A fault has had its line, and bad flags say nothing of the GPU. */
-    if (result && !params->Flags && is_open(&this_library) && !is_reported)
-    {
-        is_reported = true;
-        ERR_ALWAYS("there is no GPU, since the Linux driver's cuInit gave %s; nvcuda-setup doctor looks for "
-                   "the cause",
-                   result_name(&this_library, result));
-    }
+    if (result && !params->Flags && is_open(&this_library))
+        ONCE(ERR_ALWAYS(
+            "there is no GPU, since the Linux driver's cuInit gave %s; nvcuda-setup doctor looks for "
+            "the cause",
+            result_name(&this_library, result)));
     LeaveCriticalSection(&lock);
     return result;
 }
 
 /* Programs print this unchecked after cuInit fails. */
-CUresult describe_error(struct call *call)
+CUresult describe_error(struct call *call, CUresult error, const char **text)
 {
-    const char **text = (const char **)get_argument(call, ARG_TEXT);
-
     if (is_open(&this_library)) return forward(call);
     if (!text) return CUDA_ERROR_INVALID_VALUE;
-    *text = enum_name(this_library.status_names, get_argument(call, ARG_KIND));
+    *text = enum_name(this_library.status_names, error);
     return *text ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }

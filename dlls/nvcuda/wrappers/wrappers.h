@@ -10,9 +10,5 @@ void sync_cuda_variables(void);
 /* proc_address.c */
 CUresult serve_linux_runtime(struct call *call);
 
-/* context_holds.c */
-/* Frees the shared resources of any context that the call is about to end. */
-void foresee_context_end(struct call *call);
-
 /* graph_nodes.c */
 void node_params_to_windows(CUgraphNodeParams *node);
