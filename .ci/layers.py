@@ -10,26 +10,25 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 BRIDGE = "nvbridge"
-# From the bottom up. A file may use its own folder and those before it; "" is the top of the DLL's folder.
+# The folders in pe/, from the bottom up. A file may use its own folder and those before it; "" is pe/ itself.
 LAYERS = {
-    BRIDGE: ["base", "calls", "pinned", "watch", "tables", "", "client"],
-    "nvcuda": ["inspect", "tables", "contexts", "interop", "direct3d", "wrappers", ""],
+    BRIDGE: ["base", "calls", "debug", "tables", "", "client"],
+    "nvcuda": ["images", "debug", "tables", "contexts", "interop", "direct3d", "wrappers", ""],
 }
-PROTOCOL = f"{BRIDGE}/unixlib.h"
 # The product's own name, as in nvcuda-setup and NVCUDA_STATS, is not among these.
 API_NAME = re.compile(r"\b(cu|cuda|nvml)[A-Z]\w*|\b(CUDA|NVML|CU_|CU[a-z]|libcuda|libnvidia)\w*")
 
 
 def may_use(user: str, used: str) -> bool:
     """Both are paths in dlls/."""
-    (dll, *folders, _), (its_dll, *its_folders, _) = user.split("/"), used.split("/")
-    folder, its_folder = "".join(folders[:1]), "".join(its_folders[:1])
-    if used == PROTOCOL:
+    (dll, side, *rest), (its_dll, its_side, *its_rest) = user.split("/"), used.split("/")
+    if its_dll not in (dll, BRIDGE):
+        return False
+    if not its_rest:  # the header that a DLL's two sides share
         return True
-    if "unix" in (folder, its_folder):
-        return (dll, folder) == (its_dll, its_folder)
-    if dll != its_dll:
-        return its_dll == BRIDGE
+    if side != its_side or side == "unix" or dll != its_dll:
+        return side == its_side
+    folder, its_folder = "".join(rest[:-1][:1]), "".join(its_rest[:-1][:1])
     order = LAYERS.get(dll, [""])
     return folder in order and its_folder in order[: order.index(folder) + 1]
 

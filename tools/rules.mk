@@ -18,7 +18,7 @@ stage/nvcuda-doctor.exe: $(patsubst $(srcdir)/tools/%.c,obj/%.o,$(sort $(wildcar
 	$(PE_CC) $(PE_CFLAGS) -Wl,--no-insert-timestamp $^ -o $@
 
 # The DLL's image parser, for inspect and warm.
-stage/nvcuda-images.so: $(addprefix $(srcdir)/dlls/nvcuda/inspect/,image.c image.h)
+stage/nvcuda-images.so: $(addprefix $(srcdir)/dlls/nvcuda/pe/images/,image.c image.h)
 	@mkdir -p $(@D)
 	$(CC) -std=gnu11 $(WARNINGS) -fPIC -shared $(CPPFLAGS) $(CFLAGS) $< $(LDFLAGS) -o $@
 

@@ -2,19 +2,19 @@
 
 BRIDGE_DIR = $(srcdir)/dlls/nvbridge
 # The small model spares each use of a global an indirection.
-BRIDGE_FLAGS = -I$(BRIDGE_DIR) -I$(srcdir)/dlls -mcmodel=small
+BRIDGE_FLAGS = -I$(BRIDGE_DIR) -I$(BRIDGE_DIR)/pe -I$(srcdir)/dlls -mcmodel=small
 UNIX_INCLUDE = -I$(BRIDGE_DIR) -I$(srcdir)/dlls -idirafter $(WINE_HEADERS)
 COMPILE_UNIXLIB = $(COMPILE_UNIX) -fvisibility=hidden $(UNIX_INCLUDE)
 
-# The argument is a folder; those below it count too, but for its tests.
-sources_in = $(filter-out $1/tests/% $1/unix/%,$(sort $(wildcard $1/*.c $1/*/*.c)))
-unix_sources = $(wildcard $1/unix/*.c $1/unix/*/*.c)
+# The argument is a DLL's folder.
+sources_in = $(sort $(wildcard $1/pe/*.c $1/pe/*/*.c))
+unix_sources = $(sort $(wildcard $1/unix/*.c $1/unix/*/*.c))
 pe_objects = $(patsubst $(srcdir)/%.c,obj/pe/%.o,$1)
 WINE_IMPORTS = obj/pe/libwine-ntdll.a obj/pe/libwine-kernel32.a obj/pe/libwine-ucrtbase.a
-BRIDGE_OBJECTS = $(call pe_objects,$(filter-out $(BRIDGE_DIR)/unix/% $(BRIDGE_DIR)/client/%,$(call sources_in,$(BRIDGE_DIR))))
+BRIDGE_OBJECTS = $(call pe_objects,$(filter-out $(BRIDGE_DIR)/pe/client/%,$(call sources_in,$(BRIDGE_DIR))))
 BRIDGE_UNIX_OBJECTS = $(patsubst $(srcdir)/%.c,obj/unix/%.o,$(call unix_sources,$(BRIDGE_DIR)))
 # Each DLL has a log of its own, to say so when nvbridge.dll is of another build.
-CLIENT_OBJECTS = $(call pe_objects,$(wildcard $(BRIDGE_DIR)/client/*.c) $(BRIDGE_DIR)/base/debug.c)
+CLIENT_OBJECTS = $(call pe_objects,$(wildcard $(BRIDGE_DIR)/pe/client/*.c) $(BRIDGE_DIR)/pe/base/log.c)
 BRIDGE_LIBRARIES = obj/pe/libclient.a obj/pe/libnvbridge.a $(WINE_IMPORTS)
 
 obj/pe/%.o: $(srcdir)/%.c
@@ -35,7 +35,7 @@ obj/unix/%.o: obj/%.c
 
 # Programs read the driver's version from a file's last five digits: 32.0.15.8088 is 580.88.
 DRIVER_VERSION = 32.0.$(shell expr 10 + $(DRIVER_BRANCH) / 100).$(shell expr $(DRIVER_BRANCH) % 100 '*' 100)
-obj/pe/%-version.o: $(BRIDGE_DIR)/version.rc Makefile
+obj/pe/%-version.o: $(BRIDGE_DIR)/pe/version.rc Makefile
 	@mkdir -p obj/pe/$*-version
 	printf '#define DLL_NAME "%s"\n#define NVCUDA_VERSION "%s"\n#define NVCUDA_VERSION_NUMBERS %s,0\n' \
 	    $* $(VERSION) $$(echo $(VERSION) | tr . ,) >obj/pe/$*-version/version.h
@@ -45,7 +45,7 @@ obj/pe/%-version.o: $(BRIDGE_DIR)/version.rc Makefile
 
 MAKE_IMPORT_LIBRARY = mkdir -p $(@D) && $(DLLTOOL) --temp-prefix $(@:.a=) -d $< -l $@
 
-obj/pe/libwine-%.a: $(BRIDGE_DIR)/%.def
+obj/pe/libwine-%.a: $(BRIDGE_DIR)/pe/%.def
 	$(MAKE_IMPORT_LIBRARY)
 
 obj/pe/lib%.a: obj/generated/%/exports.def
@@ -88,7 +88,7 @@ $4: $$(BRIDGE_DIR)/unix/nvbridge.spec $$(BRIDGE_UNIX_OBJECTS) obj/unix/$1/identi
 	$$(WINEGCC) -m64 -shared $$^ $$(LDFLAGS) -Wl,-z,nodelete -ldl -lpthread -o obj/unix/$1/nvbridge.dll.so
 	cp obj/unix/$1/nvbridge.dll.so $$@
 endef
-PROTOCOL = $(addprefix $(BRIDGE_DIR)/,unixlib.h nvbridge.h) $(filter-out $(BRIDGE_DIR)/unix/%,$(sort $(wildcard $(BRIDGE_DIR)/*/*.h)))
+PROTOCOL = $(sort $(wildcard $(addprefix $(BRIDGE_DIR)/,*.h pe/*.h pe/*/*.h)))
 
 # The arguments are the DLL's name, its base, and what else it is linked from.
 define dll
@@ -96,7 +96,7 @@ DLL_INPUTS_$1 = $(call pe_objects,$(call sources_in,$(srcdir)/dlls/$1)) $(call g
     obj/generated/$1/exports.def obj/pe/$1-version.o $3 $(BRIDGE_LIBRARIES)
 $(call pe_objects,$(call sources_in,$(srcdir)/dlls/$1)): | obj/generated/$1/pe_calls.h
 $(patsubst $(srcdir)/%.c,obj/unix/%.o,$(wildcard $(srcdir)/dlls/$1/unix/*.c)): | obj/generated/$1/calls.h
-obj/pe/dlls/$1/%.o obj/unix/dlls/$1/%.o: OWN_INCLUDE = -iquote $(srcdir)/dlls/$1 -Iobj/generated/$1
+obj/pe/dlls/$1/%.o obj/unix/dlls/$1/%.o: OWN_INCLUDE = -iquote $(srcdir)/dlls/$1/pe -Iobj/generated/$1
 all: stage/native/$1.dll stage/x86_64-windows/$1.dll
 
 stage/native/$1.dll: $$(DLL_INPUTS_$1)

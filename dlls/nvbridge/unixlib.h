@@ -78,7 +78,7 @@ struct identify_params
 };
 
 /* What the unix side may need of Windows code besides a callback. */
-enum request_kind
+enum task
 {
     TOUCH_PAGE,           /* an address, and whether to write to it */
     SERVE_CALL_FROM_LINUX /* a struct call */
@@ -87,7 +87,7 @@ enum request_kind
 /* A call from the driver to Windows code. No callback type has more than five arguments or a float. */
 struct callback
 {
-    const struct stub *stub; /* NULL for a request, which is in args, followed by its arguments */
+    const struct trampoline *trampoline; /* NULL for a task, which is in args, followed by its arguments */
     union
     {
         uint64_t args[5];
@@ -99,7 +99,7 @@ struct callback
 struct shared_state
 {
     volatile int32_t output_pending; /* negative if so: one test covers this and a call's status */
-    volatile bool has_workers;
+    volatile bool has_callback_threads;
     volatile uint64_t fault_address; /* of the driver's latest memory fault */
 };
 
@@ -110,7 +110,7 @@ struct attach_params
     void *const *linux_entries; /* likewise: what to give a Linux caller, if the call is to come back to us */
     int unix_pid;
     int outer_pid;          /* its number in /proc, which may be that of an outer PID namespace; or 0 */
-    void *deliver_callback; /* where stubs jump to */
+    void *deliver_callback; /* where trampolines jump to */
 };
 
 struct get_variable_params
@@ -187,7 +187,7 @@ struct open_budget_params
     const char *setting; /* NULL for the default */
     uint64_t limit;
     bool bad_setting;
-    char account_error[256];
+    char counter_error[256];
 };
 
 enum reservation

@@ -3,7 +3,7 @@
 #include <assert.h>
 #include <string.h>
 
-#include "inspect/image.h"
+#include "pe/images/image.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from generator import description, library
+from generator import description, emit_pe, emit_unix, library
 from generator.model import GenerationError
 from generator.policy import Action
 
@@ -179,3 +179,40 @@ def test_a_rule_that_changes_the_unix_side_changes_the_interface(generate, tmp_p
         return (tmp_path / "out/identity.c").read_text()
 
     assert interface("") == interface("") != interface(rule("refuse", "cuThing"))
+
+
+def shared(wrapper, names):
+    return rule("wrap", names) + f"wrapper = {wrapper}\n"
+
+
+def test_a_shared_wrapper_gets_its_arguments_by_name(generate, tmp_path):
+    header = "CUresult cuA(int n, void *p); CUresult cuB(void *q, int m); CUresult cuC(void *p, int n);"
+    generate(header, shared("serve(int n, void *p)", "cuA cuB(m, &q) cuC(-1, NULL)"))
+    found = library.read(tmp_path, ["cc", "-E"])
+    assert "CUresult serve(struct call *call, int n, void *p);" in emit_pe.header(found)
+    assert re.findall(r"serve\(&params->call, (.*)\);", emit_pe.thunks(found)) == [
+        "params->n, params->p",
+        "params->m, &params->q",
+        "-1, NULL",
+    ]
+
+
+def test_an_argument_of_a_shared_wrapper_must_exist(generate, tmp_path):
+    generate("CUresult cuA(int n);", shared("serve(int m)", "cuA"))
+    with pytest.raises(GenerationError, match="cuA has no parameter m"):
+        emit_pe.thunks(library.read(tmp_path, ["cc", "-E"]))
+
+
+def test_a_dlls_own_unix_functions_are_called_but_not_exported(generate, tmp_path):
+    (tmp_path / "unix_calls.h").write_text('#include "api.h"\nint unix_count(const char *any);')
+    assert [export.is_unix_call for export in generate("CUresult cuA(void);").values()] == [False, True]
+    found = library.read(tmp_path, ["cc", "-E"])
+    assert "unix_count" not in emit_pe.module_definition(found)
+    assert "function = unix_count;" in emit_unix.thunks(found)
+
+
+@pytest.mark.parametrize("declaration", ["long unix_f(void);", "void unix_f(unsigned long *n);"])
+def test_a_unix_function_cannot_take_a_long(generate, tmp_path, declaration):
+    (tmp_path / "unix_calls.h").write_text(declaration)
+    with pytest.raises(GenerationError, match="unix_f of unix_calls.h has a long"):
+        generate("CUresult cuA(void);")

@@ -14,9 +14,11 @@ def lint():
 @pytest.mark.parametrize(
     ("lower", "higher"),
     [
-        ("nvbridge/base/a.c", "nvbridge/calls/b.c"),
-        ("nvbridge/main.c", "nvcuda/inspect/a.c"),
-        ("nvcuda/tables/a.c", "nvcuda/main.c"),
+        ("nvbridge/pe/base/a.c", "nvbridge/pe/calls/b.c"),
+        ("nvbridge/pe/main.c", "nvcuda/pe/debug/a.c"),
+        ("nvbridge/unix/a.c", "nvcuda/unix/a.c"),
+        ("nvcuda/pe/tables/a.c", "nvcuda/pe/main.c"),
+        ("nvcuda/unix_calls.h", "nvcuda/pe/main.c"),
         ("nvbridge/unixlib.h", "nvbridge/unix/pinned/a.c"),
     ],
 )
@@ -28,10 +30,11 @@ def test_dependencies_point_one_way(lint, lower, higher):
 @pytest.mark.parametrize(
     "uses",
     [
-        {"nvml/a.c": {"nvcuda/main.c"}},
-        {"nvbridge/unix/a.c": {"nvbridge/base/base.h"}},
-        {"nvbridge/new/a.c": {"nvbridge/base/base.h"}},
-        {"nvml/a.c": {"nvml/b.c"}, "nvml/b.c": {"nvml/c.c"}, "nvml/c.c": {"nvml/a.c"}},
+        {"nvml/pe/a.c": {"nvcuda/pe/main.c"}},
+        {"nvml/pe/a.c": {"nvml/unix/a.c"}},
+        {"nvbridge/unix/a.c": {"nvbridge/pe/base/base.h"}},
+        {"nvbridge/pe/new/a.c": {"nvbridge/pe/base/base.h"}},
+        {"nvml/pe/a.c": {"nvml/pe/b.c"}, "nvml/pe/b.c": {"nvml/pe/c.c"}, "nvml/pe/c.c": {"nvml/pe/a.c"}},
     ],
 )
 def test_sideways_uses_and_circles_are_found(lint, uses):

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "inspect/image.h"
+#include "pe/images/image.h"
 #include "unit.h"
 
 static const struct

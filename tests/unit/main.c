@@ -49,7 +49,7 @@ int main(void)
     SRunner *runner = srunner_create(suite);
     int passed;
 
-    add_case(suite, "account", add_account_tests);
+    add_case(suite, "counter", add_shared_counter_tests);
     add_case(suite, "map", add_map_tests);
     add_case(suite, "environment", add_environment_tests);
     add_case(suite, "image", add_image_tests);

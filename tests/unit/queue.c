@@ -6,14 +6,14 @@
 #include "unit.h"
 #include "unix/queue.h"
 
-#define POSTERS 4
+#define SENDERS 4
 #define ROUNDS 2000
 #define FOR_EVER (-1)
 
 enum task
 {
     DOUBLE,
-    ASK_POSTER,
+    ASK_SENDER,
     TAKE_TURNS,
     BLOCK
 };
@@ -33,46 +33,46 @@ static int32_t is_own_thread(void *thread)
 
 struct turns
 {
-    pthread_t worker;
-    struct ticket *ticket;
+    pthread_t receiver;
+    struct request *request;
     uint64_t left;
 };
 
-static int32_t workers_turn(void *argument);
+static int32_t receivers_turn(void *argument);
 
-static int32_t posters_turn(void *argument)
+static int32_t senders_turn(void *argument)
 {
     struct turns *turns = argument;
 
-    return !is_own_thread(&turns->worker) && queue_run_on_waiting_worker(&queue, workers_turn, turns);
+    return !is_own_thread(&turns->receiver) && queue_run_on_waiting_receiver(&queue, receivers_turn, turns);
 }
 
-static int32_t workers_turn(void *argument)
+static int32_t receivers_turn(void *argument)
 {
     struct turns *turns = argument;
     int32_t answer = 0;
 
-    if (is_own_thread(&turns->worker) && --turns->left)
-        queue_run_on_poster(&queue, turns->ticket, posters_turn, turns, &answer);
+    if (is_own_thread(&turns->receiver) && --turns->left)
+        queue_run_on_sender(&queue, turns->request, senders_turn, turns, &answer);
     return answer;
 }
 
-static void *worker(void *unused)
+static void *receiver(void *unused)
 {
-    for (struct ticket *ticket = NULL; (ticket = queue_next(&queue, ticket, FOR_EVER));)
+    for (struct request *request = NULL; (request = queue_next(&queue, request, FOR_EVER));)
     {
-        struct work *work = ticket_work(ticket);
+        struct work *work = request_work(request);
         int32_t answer = 0;
 
         if (work->task == DOUBLE) work->value *= 2;
-        if (work->task == ASK_POSTER &&
-            queue_run_on_poster(&queue, ticket, is_own_thread, &work->value, &answer))
+        if (work->task == ASK_SENDER &&
+            queue_run_on_sender(&queue, request, is_own_thread, &work->value, &answer))
             work->value = answer;
         if (work->task == TAKE_TURNS)
         {
-            struct turns turns = {pthread_self(), ticket, work->value};
+            struct turns turns = {pthread_self(), request, work->value};
 
-            work->value = !workers_turn(&turns) + turns.left;
+            work->value = !receivers_turn(&turns) + turns.left;
         }
         if (work->task == BLOCK)
             for (blocked++; !released;) usleep(100);
@@ -96,7 +96,7 @@ static void *join(pthread_t thread)
     return result;
 }
 
-/* The pauses fall on both sides of the moment when a worker goes to sleep. */
+/* The pauses fall on both sides of the moment when a receiver goes to sleep. */
 static void *post_many(void *pause_step_us)
 {
     uintptr_t wrong = 0;
@@ -104,14 +104,14 @@ static void *post_many(void *pause_step_us)
     for (uint64_t i = 1; i <= ROUNDS; i++)
     {
         struct work doubling = {.task = DOUBLE, .value = i},
-                    question = {.task = ASK_POSTER, .value = pthread_self()},
+                    question = {.task = ASK_SENDER, .value = pthread_self()},
                     turns = {.task = TAKE_TURNS, .value = 2 + i % 3};
 
         if (i % 2) queue_expect(&queue);
-        wrong += !queue_post(&queue, &doubling) || doubling.value != 2 * i;
-        wrong += !queue_post(&queue, &question) || question.value != 1;
-        wrong += !queue_post(&queue, &turns) || turns.value;
-        wrong += queue_run_on_waiting_worker(&queue, workers_turn, NULL);
+        wrong += !queue_send(&queue, &doubling) || doubling.value != 2 * i;
+        wrong += !queue_send(&queue, &question) || question.value != 1;
+        wrong += !queue_send(&queue, &turns) || turns.value;
+        wrong += queue_run_on_waiting_receiver(&queue, receivers_turn, NULL);
         if (pause_step_us) usleep(i % 16 * (uintptr_t)pause_step_us);
     }
     return (void *)wrong;
@@ -120,39 +120,40 @@ static void *post_many(void *pause_step_us)
 static void *post_blocking(void *unused)
 {
     (void)unused;
-    return (void *)(uintptr_t)queue_post(&queue, &(struct work){.task = BLOCK});
+    return (void *)(uintptr_t)queue_send(&queue, &(struct work){.task = BLOCK});
 }
 
 START_TEST(every_post_gets_its_own_answer)
 {
-    pthread_t workers[2] = {start(worker, NULL), start(worker, NULL)}, posters[POSTERS];
-    int count = _i ? 1 : POSTERS;
+    pthread_t receivers[2] = {start(receiver, NULL), start(receiver, NULL)}, senders[SENDERS];
+    int count = _i ? 1 : SENDERS;
 
-    for (int i = 0; i < count; i++) posters[i] = start(post_many, _i ? (void *)10 : NULL);
-    for (int i = 0; i < count; i++) ck_assert_ptr_null(join(posters[i]));
+    for (int i = 0; i < count; i++) senders[i] = start(post_many, _i ? (void *)10 : NULL);
+    for (int i = 0; i < count; i++) ck_assert_ptr_null(join(senders[i]));
     queue_close(&queue);
-    join(workers[0]);
-    join(workers[1]);
+    join(receivers[0]);
+    join(receivers[1]);
 }
 END_TEST
 
 START_TEST(blocked_work_stalls_no_other)
 {
-    pthread_t workers[2] = {start(worker, NULL), start(worker, NULL)}, poster = start(post_blocking, NULL);
+    pthread_t receivers[2] = {start(receiver, NULL), start(receiver, NULL)},
+              sender = start(post_blocking, NULL);
 
     while (!blocked) usleep(100);
     ck_assert_ptr_null(post_many(NULL));
     released = true;
-    ck_assert_ptr_nonnull(join(poster));
+    ck_assert_ptr_nonnull(join(sender));
     queue_close(&queue);
-    join(workers[0]);
-    join(workers[1]);
+    join(receivers[0]);
+    join(receivers[1]);
 }
 END_TEST
 
 START_TEST(closing_releases_taken_and_waiting_posts)
 {
-    pthread_t only_worker = start(worker, NULL), taken = start(post_blocking, NULL), waiting;
+    pthread_t only_receiver = start(receiver, NULL), taken = start(post_blocking, NULL), waiting;
 
     while (!blocked) usleep(100);
     waiting = start(post_blocking, NULL);
@@ -162,21 +163,21 @@ START_TEST(closing_releases_taken_and_waiting_posts)
     ck_assert_ptr_null(join(waiting));
     ck_assert_ptr_null(post_blocking(NULL));
     released = true;
-    join(only_worker);
+    join(only_receiver);
 }
 END_TEST
 
-START_TEST(an_idle_worker_sleeps)
+START_TEST(an_idle_receiver_sleeps)
 {
-    pthread_t only_worker = start(worker, NULL);
+    pthread_t only_receiver = start(receiver, NULL);
 
-    ck_assert(queue_post(&queue, &(struct work){.task = DOUBLE}));
+    ck_assert(queue_send(&queue, &(struct work){.task = DOUBLE}));
     while (queue.awake || !queue.bell.sleepers) usleep(100);
     ck_assert_ptr_null(queue_next(&queue, NULL, 0));
     ck_assert_ptr_null(queue_next(&queue, NULL, 5));
     ck_assert_uint_eq(queue.bell.sleepers, 1);
     queue_close(&queue);
-    join(only_worker);
+    join(only_receiver);
 }
 END_TEST
 
@@ -185,5 +186,5 @@ void add_queue_tests(TCase *tests)
     tcase_add_loop_test(tests, every_post_gets_its_own_answer, 0, 2);
     tcase_add_test(tests, blocked_work_stalls_no_other);
     tcase_add_loop_test(tests, closing_releases_taken_and_waiting_posts, 0, 2);
-    tcase_add_test(tests, an_idle_worker_sleeps);
+    tcase_add_test(tests, an_idle_receiver_sleeps);
 }

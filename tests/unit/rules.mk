@@ -1,13 +1,13 @@
 # The Check tests under AddressSanitizer, and the queue's under ThreadSanitizer too.
 
-UNIT_SOURCES = $(wildcard $(srcdir)/tests/unit/*.c) $(srcdir)/dlls/nvcuda/inspect/image.c \
-    $(addprefix $(BRIDGE_DIR)/,base/map.c unix/environment.c unix/queue.c) \
+UNIT_SOURCES = $(wildcard $(srcdir)/tests/unit/*.c) $(srcdir)/dlls/nvcuda/pe/images/image.c \
+    $(addprefix $(BRIDGE_DIR)/,pe/base/map.c unix/environment.c unix/queue.c) \
     $(filter-out %/budget.c,$(wildcard $(BRIDGE_DIR)/unix/pinned/*.c))
 
 obj/unit/%: $(UNIT_SOURCES) $(wildcard $(addprefix $(BRIDGE_DIR)/,*.h */*.h */*/*.h))
 	@mkdir -p $(@D)
 	$(COMPILE_UNIX) -MF /dev/null -O1 -fsanitize=$(SANITIZERS_$*) -fno-sanitize-recover=all $(UNIX_INCLUDE) \
-	    -I$(srcdir)/dlls/nvcuda $(UNIT_SOURCES) $$(pkg-config --cflags --libs check) -o $@
+	    -I$(BRIDGE_DIR)/pe -I$(srcdir)/dlls/nvcuda $(UNIT_SOURCES) $$(pkg-config --cflags --libs check) -o $@
 SANITIZERS_address = address,undefined
 SANITIZERS_thread = thread
 

@@ -10,7 +10,7 @@
 #define MIB (1ull << 20)
 #define GIB (1ull << 30)
 
-void add_account_tests(TCase *tests);
+void add_shared_counter_tests(TCase *tests);
 void add_map_tests(TCase *tests);
 void add_environment_tests(TCase *tests);
 void add_image_tests(TCase *tests);

@@ -58,7 +58,7 @@ def plain_exports(library: Library) -> list[Export]:
     """A struct that is converted has other bytes on the other side."""
 
     def is_plain(export: Export) -> bool:
-        passes = export.rule.action in (Action.FORWARD, Action.WORKER) or (
+        passes = export.rule.action in (Action.FORWARD, Action.CALLBACK_THREAD) or (
             library.description.echo_all and export.reaches_driver
         )
         return passes and not any(

@@ -68,7 +68,7 @@ def thunks(library: Library) -> str:
     for export in (export for export in library.exports if not export.is_slot):
         call = f"{export.body}(&call_block{'' if export.has_wrapper else '.call'})"
         if not export.is_unix_call:
-            call = f"__builtin_expect(this_library.watched, 0) ? watch_call(&call_block.call) : {call}"
+            call = f"__builtin_expect(this_library.is_debugged, 0) ? debug_call(&call_block.call) : {call}"
         lines += braced(library.prototype(export.function), [fill_block(export), *finish(export, call)])
     return c_file(["pe_calls.h"], lines)
 

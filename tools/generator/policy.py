@@ -25,7 +25,7 @@ DECLARATION = re.compile(r"(\w+)=(\w+)(?:\.([\w.]+))?")
 
 class Action(enum.Enum):
     FORWARD = "forward"
-    WORKER = "worker"
+    CALLBACK_THREAD = "callback_thread"
     CONVERT = "convert"
     WRAP = "wrap"
     REPLACE = "replace"
@@ -81,7 +81,7 @@ class Export:
 
     @property
     def reaches_driver(self) -> bool:
-        return self.rule.action in (Action.FORWARD, Action.WORKER, Action.CONVERT, Action.WRAP)
+        return self.rule.action in (Action.FORWARD, Action.CALLBACK_THREAD, Action.CONVERT, Action.WRAP)
 
     @property
     def is_unix_call(self) -> bool:
@@ -113,7 +113,7 @@ class Export:
             return routine_for({role.name for role in self.roles.values()})
         if self.is_refused:
             return "refuse"
-        return "forward_with_worker" if self.rule.action is Action.WORKER else "forward"
+        return "forward_with_callback_thread" if self.rule.action is Action.CALLBACK_THREAD else "forward"
 
     def has_role(self, position: int, name: str) -> bool:
         return position in self.roles and self.roles[position].name == name

@@ -3,7 +3,7 @@
 all: stage/nvidia-smi.exe stage/x86_64-windows/nvidia-smi.exe stage/x86_64-unix/nvidia-smi.so
 
 stage/nvidia-smi.exe: obj/pe/tools/nvidia_smi/main.o \
-    $(addprefix obj/pe/dlls/nvbridge/base/,unixlib_handle.o text.o) $(WINE_IMPORTS)
+    $(addprefix obj/pe/dlls/nvbridge/pe/base/,unixlib_handle.o text.o) $(WINE_IMPORTS)
 	@mkdir -p $(@D)
 	$(PE_CC) $(PE_CFLAGS) -municode -Wl,--no-insert-timestamp $^ -o $@
 

@@ -3,54 +3,54 @@
 #include "callers.h"
 #include "queue.h"
 
-static int32_t run_for_poster(void *callback)
+static int32_t run_for_sender(void *callback)
 {
     return run_on_calling_thread(callback);
 }
 
-/* On the Windows thread whose call this is, also if that is a worker and the call was passed on to here. */
+/* On the Windows thread whose call this is, also if that is a receiver and the call was passed on to here. */
 static bool run_on_caller(struct callback *callback)
 {
     return run_on_calling_thread(callback) ||
-           queue_run_on_waiting_worker(&callback_queue, run_for_poster, callback);
+           queue_run_on_waiting_receiver(&callback_queue, run_for_sender, callback);
 }
 
 uint64_t deliver_callback(uint64_t a0, uint64_t a1, uint64_t a2, uint64_t a3, uint64_t a4,
-                          const struct stub *stub)
+                          const struct trampoline *trampoline)
 {
-    struct callback callback = {stub, {{a0, a1, a2, a3, a4}}};
+    struct callback callback = {trampoline, {{a0, a1, a2, a3, a4}}};
 
     _Static_assert(sizeof(callback) == QUEUE_WORK_SIZE, "a callback is the queue's work");
-    return run_on_caller(&callback) || queue_post(&callback_queue, &callback) ? callback.result : 0;
+    return run_on_caller(&callback) || queue_send(&callback_queue, &callback) ? callback.result : 0;
 }
 
 /* False if no thread can run Windows code. */
-static bool make_request(struct callback *request)
+static bool run_task(struct callback *task)
 {
-    return run_on_caller(request) || (shared->has_workers && queue_post(&callback_queue, request));
+    return run_on_caller(task) || (shared->has_callback_threads && queue_send(&callback_queue, task));
 }
 
 NTSTATUS call_from_linux(struct call *call)
 {
-    struct callback request = {NULL, {{SERVE_CALL_FROM_LINUX, (uintptr_t)call}}};
+    struct callback task = {NULL, {{SERVE_CALL_FROM_LINUX, (uintptr_t)call}}};
 
-    return make_request(&request) ? (NTSTATUS)request.result : thunk_of(call)(call);
+    return run_task(&task) ? (NTSTATUS)task.result : thunk_of(call)(call);
 }
 
 bool have_page_touched(void *address, bool is_write)
 {
-    struct callback request = {NULL, {{TOUCH_PAGE, (uintptr_t)address, is_write}}};
+    struct callback task = {NULL, {{TOUCH_PAGE, (uintptr_t)address, is_write}}};
 
-    return make_request(&request) && request.result;
+    return run_task(&task) && task.result;
 }
 
 NTSTATUS service_serve_callbacks(void *args)
 {
     struct serve_callbacks_params *params = args;
-    struct ticket *finished = params->callback ? this_thread.serving : NULL;
+    struct request *finished = params->callback ? this_thread.serving : NULL;
 
     this_thread.serving = queue_next(&callback_queue, finished, params->wait_ms);
-    params->callback = this_thread.serving ? ticket_work(this_thread.serving) : NULL;
+    params->callback = this_thread.serving ? request_work(this_thread.serving) : NULL;
     return callback_queue.closed ? STATUS_PROCESS_IS_TERMINATING : STATUS_SUCCESS;
 }
 

@@ -30,8 +30,8 @@ struct caller
 struct thread_state
 {
     struct caller *caller;
-    struct ticket *serving; /* on a worker: the callback that it runs */
-    sigjmp_buf *escape;     /* on a driver thread: the way out of a call that it makes for its callback */
+    struct request *serving; /* on a receiver: the callback that it runs */
+    sigjmp_buf *escape;      /* on a driver thread: the way out of a call that it makes for its callback */
 };
 
 /* Only this model is safe in a signal handler. */

@@ -16,7 +16,7 @@ struct suspension
 };
 
 /* Runs on the driver's thread, where Wine cannot recover from a fault. */
-static int32_t call_for_worker(void *call)
+static int32_t call_for_receiver(void *call)
 {
     sigjmp_buf escape, *outer = this_thread.escape;
     int32_t status;
@@ -29,11 +29,11 @@ static int32_t call_for_worker(void *call)
 
 /* The driver goes by the thread to find the current context, and to tell what a callback may not do.
  * So a call from inside a callback runs on the thread that made the callback. */
-static NTSTATUS call_on_poster(void *call)
+static NTSTATUS call_on_sender(void *call)
 {
     int32_t status;
 
-    if (!queue_run_on_poster(&callback_queue, this_thread.serving, call_for_worker, call, &status))
+    if (!queue_run_on_sender(&callback_queue, this_thread.serving, call_for_receiver, call, &status))
         status = thunk_of(call)(call);
     return status;
 }
@@ -53,7 +53,7 @@ NTSTATUS service_call_driver(void *args)
 
     if (__builtin_expect(!caller, 0)) return STATUS_UNKNOWN_CALLER;
     caller->call_id = ((const struct call *)args)->id;
-    return enter(args, __builtin_expect(!!this_thread.serving, 0) ? call_on_poster : thunk_of(args), caller);
+    return enter(args, __builtin_expect(!!this_thread.serving, 0) ? call_on_sender : thunk_of(args), caller);
 }
 
 bool run_on_calling_thread(struct callback *callback)
@@ -93,7 +93,7 @@ NTSTATUS service_resume_call(void *args)
     return suspension ? enter(suspension->place, return_to_place, this_thread.caller) : STATUS_BAD_STACK;
 }
 
-static int32_t leave_call_for_worker(UNUSED void *unused)
+static int32_t leave_call_for_receiver(UNUSED void *unused)
 {
     siglongjmp(*this_thread.escape, STATUS_UNWIND);
 }
@@ -105,6 +105,7 @@ NTSTATUS service_drop_call(void *args)
     if (!suspension) return STATUS_SUCCESS;
     this_thread.caller->suspended = suspension->outer;
     if (this_thread.serving)
-        queue_run_on_poster(&callback_queue, this_thread.serving, leave_call_for_worker, NULL, &(int32_t){0});
+        queue_run_on_sender(&callback_queue, this_thread.serving, leave_call_for_receiver, NULL,
+                            &(int32_t){0});
     return STATUS_SUCCESS;
 }

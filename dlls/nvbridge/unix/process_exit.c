@@ -1,4 +1,4 @@
-/* Keeps the exit from hanging. ExitProcess kills all other Windows threads first, so the workers are
+/* Keeps the exit from hanging. ExitProcess kills all other Windows threads first, so the callback threads are
  * gone, and a thread that died inside the driver holds its locks for ever. */
 
 #include <pthread.h>

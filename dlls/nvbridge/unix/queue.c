@@ -16,23 +16,23 @@
 #define PAUSES_PER_CHECK 128
 #define PAUSES_FOR_PICK_UP 64
 
-enum ticket_state
+enum request_state
 {
     FREE,
     FILLING,
     READY,
-    WITH_WORKER,
-    WITH_POSTER,
-    CALLED_BACK, /* the worker is to call the function, and then to say FINISHED */
+    WITH_RECEIVER,
+    WITH_SENDER,
+    CALLED_BACK, /* the receiver is to call the function, and then to say FINISHED */
     FINISHED
 };
 
-struct ticket
+struct request
 {
     _Alignas(CACHE_LINE) atomic_uint state;
     struct doorbell bell;
     _Alignas(16) char work[QUEUE_WORK_SIZE];
-    struct ticket *_Atomic next;
+    struct request *_Atomic next;
     int32_t result;
     int32_t (*function)(void *);
     void *argument;
@@ -43,8 +43,8 @@ struct spin
     uint64_t pauses, deadline;
 };
 
-/* On a poster: the ticket whose worker it is running a function for. */
-static __thread __attribute__((tls_model("initial-exec"))) struct ticket *lent_to;
+/* On a sender: the request whose receiver it is running a function for. */
+static __thread __attribute__((tls_model("initial-exec"))) struct request *lent_to;
 
 static uint64_t now_ns(void)
 {
@@ -101,113 +101,114 @@ static bool sleep_unless(struct doorbell *bell, unsigned int heard, bool arrived
     return in_time;
 }
 
-static void pass_ticket(struct ticket *ticket, enum ticket_state state)
+static void pass_request(struct request *request, enum request_state state)
 {
-    ticket->state = state;
-    if (ticket->bell.sleepers) ring(&ticket->bell, INT_MAX);
+    request->state = state;
+    if (request->bell.sleepers) ring(&request->bell, INT_MAX);
 }
 
-static bool await_state(struct queue *queue, struct ticket *ticket, enum ticket_state one,
-                        enum ticket_state other)
+static bool await_state(struct queue *queue, struct request *request, enum request_state one,
+                        enum request_state other)
 {
-    const atomic_int *other_cpu = one == WITH_WORKER ? &queue->poster_cpu : &queue->worker_cpu;
+    const atomic_int *other_cpu = one == WITH_RECEIVER ? &queue->sender_cpu : &queue->receiver_cpu;
 
     for (struct spin spin = {0};;)
     {
-        unsigned int state = ticket->state, heard;
+        unsigned int state = request->state, heard;
 
         if (state == one || state == other) return true;
         if (queue->closed) return false;
         if (keep_spinning(&spin, other_cpu)) continue;
-        heard = prepare_to_sleep(&ticket->bell);
-        sleep_unless(&ticket->bell, heard, ticket->state != state || queue->closed, -1);
+        heard = prepare_to_sleep(&request->bell);
+        sleep_unless(&request->bell, heard, request->state != state || queue->closed, -1);
         spin = (struct spin){0};
     }
 }
 
-/* Spares each callback a walk over all the tickets that a burst has left behind. */
-static struct ticket *next_in_use(const struct queue *queue, const struct ticket *ticket)
+/* Spares each callback a walk over all the requests that a burst has left behind. */
+static struct request *next_in_use(const struct queue *queue, const struct request *request)
 {
-    return queue->crowd ? ticket->next : NULL;
+    return queue->crowd ? request->next : NULL;
 }
 
-static struct ticket *claim(struct queue *queue, enum ticket_state from, enum ticket_state to)
+static struct request *claim(struct queue *queue, enum request_state from, enum request_state to)
 {
-    for (struct ticket *ticket = queue->tickets; ticket;
-         ticket = from == FREE ? ticket->next : next_in_use(queue, ticket))
+    for (struct request *request = queue->requests; request;
+         request = from == FREE ? request->next : next_in_use(queue, request))
     {
         unsigned int expected = from;
 
-        if (ticket->state == from && atomic_compare_exchange_strong(&ticket->state, &expected, to))
-            return ticket;
+        if (request->state == from && atomic_compare_exchange_strong(&request->state, &expected, to))
+            return request;
     }
     return NULL;
 }
 
-static struct ticket *add_ticket(struct queue *queue)
+static struct request *add_request(struct queue *queue)
 {
-    struct ticket *ticket = aligned_alloc(CACHE_LINE, sizeof(*ticket));
+    struct request *request = aligned_alloc(CACHE_LINE, sizeof(*request));
 
-    if (!ticket) return NULL;
-    *ticket = (struct ticket){.state = FILLING};
-    for (struct ticket *_Atomic *link = &queue->tickets, *found = NULL;
-         !atomic_compare_exchange_strong(link, &found, ticket); found = NULL)
+    if (!request) return NULL;
+    *request = (struct request){.state = FILLING};
+    for (struct request *_Atomic *link = &queue->requests, *found = NULL;
+         !atomic_compare_exchange_strong(link, &found, request); found = NULL)
         link = &found->next;
-    return ticket;
+    return request;
 }
 
 void queue_expect(struct queue *queue)
 {
-    if (!queue->awake && queue->worker_cpu != queue->poster_cpu) ring(&queue->bell, 1);
+    if (!queue->awake && queue->receiver_cpu != queue->sender_cpu) ring(&queue->bell, 1);
 }
 
-static void call_worker(struct queue *queue)
+static void call_receiver(struct queue *queue)
 {
     if (!queue->spinners) ring(&queue->bell, 1);
 }
 
-static bool await_finish(struct queue *queue, struct ticket *ticket)
+static bool await_finish(struct queue *queue, struct request *request)
 {
-    struct ticket *outer = lent_to;
+    struct request *outer = lent_to;
 
-    while (await_state(queue, ticket, FINISHED, WITH_POSTER))
+    while (await_state(queue, request, FINISHED, WITH_SENDER))
     {
-        if (ticket->state == FINISHED) return true;
-        lent_to = ticket;
-        ticket->result = ticket->function(ticket->argument);
+        if (request->state == FINISHED) return true;
+        lent_to = request;
+        request->result = request->function(request->argument);
         lent_to = outer;
-        pass_ticket(ticket, WITH_WORKER);
+        pass_request(request, WITH_RECEIVER);
     }
     return false;
 }
 
-bool queue_post(struct queue *queue, void *work)
+bool queue_send(struct queue *queue, void *work)
 {
-    struct ticket *ticket;
+    struct request *request;
     bool in_crowd;
 
     if (queue->closed) return false;
-    if (!(ticket = claim(queue, FREE, FILLING)) && !(ticket = add_ticket(queue))) return false;
-    memcpy(ticket->work, work, sizeof(ticket->work));
-    if ((in_crowd = ticket != queue->tickets)) queue->crowd++;
-    note_cpu(&queue->poster_cpu);
-    ticket->state = READY;
-    /* A spinning worker takes it at once. Asking first whether there is one would slow that worker down. */
-    for (int i = 0; i < PAUSES_FOR_PICK_UP && queue->awake && ticket->state == READY; i++)
+    if (!(request = claim(queue, FREE, FILLING)) && !(request = add_request(queue))) return false;
+    memcpy(request->work, work, sizeof(request->work));
+    if ((in_crowd = request != queue->requests)) queue->crowd++;
+    note_cpu(&queue->sender_cpu);
+    request->state = READY;
+    /* A spinning receiver takes it at once. Asking first whether there is one would slow that receiver down.
+     */
+    for (int i = 0; i < PAUSES_FOR_PICK_UP && queue->awake && request->state == READY; i++)
         __builtin_ia32_pause();
-    if (ticket->state == READY) call_worker(queue);
+    if (request->state == READY) call_receiver(queue);
 
-    if (!await_finish(queue, ticket)) return false;
-    memcpy(work, ticket->work, sizeof(ticket->work));
-    ticket->state = FREE;
+    if (!await_finish(queue, request)) return false;
+    memcpy(work, request->work, sizeof(request->work));
+    request->state = FREE;
     if (in_crowd) queue->crowd--;
     return true;
 }
 
-static bool has_ready_ticket(const struct queue *queue, const struct ticket *besides)
+static bool has_ready_request(const struct queue *queue, const struct request *besides)
 {
-    for (const struct ticket *ticket = queue->tickets; ticket; ticket = next_in_use(queue, ticket))
-        if (ticket != besides && ticket->state == READY) return true;
+    for (const struct request *request = queue->requests; request; request = next_in_use(queue, request))
+        if (request != besides && request->state == READY) return true;
     return false;
 }
 
@@ -218,76 +219,77 @@ static bool sleep_until_called(struct queue *queue, int wait_ms)
 
     queue->spinners--;
     queue->awake--;
-    called = sleep_unless(&queue->bell, heard, has_ready_ticket(queue, NULL) || queue->closed, wait_ms);
+    called = sleep_unless(&queue->bell, heard, has_ready_request(queue, NULL) || queue->closed, wait_ms);
     queue->awake++;
     queue->spinners++;
-    note_cpu(&queue->worker_cpu);
+    note_cpu(&queue->receiver_cpu);
     return called;
 }
 
-struct ticket *queue_next(struct queue *queue, struct ticket *finished, int wait_ms)
+struct request *queue_next(struct queue *queue, struct request *finished, int wait_ms)
 {
-    struct ticket *ticket = NULL;
+    struct request *request = NULL;
     struct spin spin = {0};
 
-    note_cpu(&queue->worker_cpu);
+    note_cpu(&queue->receiver_cpu);
     queue->spinners++;
     if (finished)
-        pass_ticket(finished, FINISHED);
+        pass_request(finished, FINISHED);
     else
         queue->awake++;
-    while (!queue->closed && !(ticket = claim(queue, READY, WITH_WORKER)) && wait_ms)
+    while (!queue->closed && !(request = claim(queue, READY, WITH_RECEIVER)) && wait_ms)
     {
-        if (keep_spinning(&spin, &queue->poster_cpu)) continue;
+        if (keep_spinning(&spin, &queue->sender_cpu)) continue;
         if (!sleep_until_called(queue, wait_ms)) break;
         spin = (struct spin){0};
     }
-    /* Posters call nobody while a worker spins, so one that stops must pass on what it leaves. */
+    /* Senders call nobody while a receiver spins, so one that stops must pass on what it leaves. */
     queue->spinners--;
-    if (has_ready_ticket(queue, ticket)) call_worker(queue);
-    if (!ticket) queue->awake--;
-    return ticket;
+    if (has_ready_request(queue, request)) call_receiver(queue);
+    if (!request) queue->awake--;
+    return request;
 }
 
-void *ticket_work(struct ticket *ticket)
+void *request_work(struct request *request)
 {
-    return ticket->work;
+    return request->work;
 }
 
-bool queue_run_on_poster(struct queue *queue, struct ticket *ticket, int32_t (*function)(void *),
+bool queue_run_on_sender(struct queue *queue, struct request *request, int32_t (*function)(void *),
                          void *argument, int32_t *result)
 {
     if (queue->closed) return false;
-    ticket->function = function;
-    ticket->argument = argument;
-    pass_ticket(ticket, WITH_POSTER);
-    while (await_state(queue, ticket, WITH_WORKER, CALLED_BACK))
+    request->function = function;
+    request->argument = argument;
+    pass_request(request, WITH_SENDER);
+    while (await_state(queue, request, WITH_RECEIVER, CALLED_BACK))
     {
-        if (ticket->state == WITH_WORKER)
+        if (request->state == WITH_RECEIVER)
         {
-            *result = ticket->result;
+            *result = request->result;
             return true;
         }
-        ticket->function(ticket->argument);
-        pass_ticket(ticket, FINISHED);
+        request->function(request->argument);
+        pass_request(request, FINISHED);
     }
     return false;
 }
 
-bool queue_run_on_waiting_worker(struct queue *queue, int32_t (*function)(void *), void *argument)
+bool queue_run_on_waiting_receiver(struct queue *queue, int32_t (*function)(void *), void *argument)
 {
-    struct ticket *ticket = lent_to;
+    struct request *request = lent_to;
 
-    if (!ticket || queue->closed) return false;
-    ticket->function = function;
-    ticket->argument = argument;
-    pass_ticket(ticket, CALLED_BACK);
-    return await_finish(queue, ticket);
+    if (!request || queue->closed) return false;
+    request->function = function;
+    request->argument = argument;
+    pass_request(request, CALLED_BACK);
+    return await_finish(queue, request);
 }
 
 void queue_close(struct queue *queue)
 {
     queue->closed = true;
     ring(&queue->bell, INT_MAX);
-    for (struct ticket *ticket = queue->tickets; ticket; ticket = ticket->next) ring(&ticket->bell, INT_MAX);
+    for (struct request *request = queue->requests; request; request = request->next)
+        ring(&request->bell, INT_MAX);
 }

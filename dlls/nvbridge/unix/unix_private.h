@@ -32,7 +32,7 @@ NTSTATUS thunk_private_slot(void *args);
 
 /* callbacks.c */
 uint64_t deliver_callback(uint64_t a0, uint64_t a1, uint64_t a2, uint64_t a3, uint64_t a4,
-                          const struct stub *stub);
+                          const struct trampoline *trampoline);
 /* Has Windows code serve the call if any can run, and else makes it directly. */
 NTSTATUS call_from_linux(struct call *call);
 /* By Windows code. False if none can run, or if the address is not in the program's memory. */

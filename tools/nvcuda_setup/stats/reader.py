@@ -1,4 +1,4 @@
-"""Reads the file that dlls/nvbridge/watch/stats.c keeps. The fields' names are the keys of `stats --json`."""
+"""Reads the file that the bridge keeps, in pe/debug/stats.c. The fields are the keys of `stats --json`."""
 
 from __future__ import annotations
 

@@ -9,8 +9,8 @@
 
 #include "budget.h"
 
-static const char account_folder[] = "/dev/shm";
-static struct account account;
+static const char counter_folder[] = "/dev/shm";
+static struct shared_counter counter;
 static uint64_t limit;
 
 NTSTATUS service_open_budget(void *args)
@@ -22,8 +22,8 @@ NTSTATUS service_open_budget(void *args)
     limit = memory.bytes / 2;
     params->bad_setting = params->setting && !parse_budget(params->setting, memory.bytes, &limit);
     params->limit = limit;
-    if (!account_open(&account, account_folder, memory.group))
-        snprintf(params->account_error, sizeof(params->account_error), "%s: %s", account_folder,
+    if (!counter_open(&counter, counter_folder, memory.group))
+        snprintf(params->counter_error, sizeof(params->counter_error), "%s: %s", counter_folder,
                  strerror(errno));
     return STATUS_SUCCESS;
 }
@@ -32,23 +32,23 @@ NTSTATUS service_reserve_pinned(void *args)
 {
     struct reserve_pinned_params *params = args;
 
-    if (account_reserve(&account, params->bytes, limit, &params->in_use))
+    if (counter_reserve(&counter, params->bytes, limit, &params->in_use))
         params->outcome = RESERVATION_GRANTED;
-    else if (!account_would_fit_alone(&account, params->bytes, limit))
+    else if (!counter_would_fit_alone(&counter, params->bytes, limit))
         params->outcome = RESERVATION_EXCEEDS_BUDGET;
     else
         params->outcome =
-            account_has_ending_holder(&account) ? RESERVATION_BEHIND_AN_EXIT : RESERVATION_BEHIND_OTHERS;
+            counter_has_ending_holder(&counter) ? RESERVATION_BEHIND_AN_EXIT : RESERVATION_BEHIND_OTHERS;
     return STATUS_SUCCESS;
 }
 
 NTSTATUS service_release_pinned(void *args)
 {
-    account_release(&account, *(const uint64_t *)args);
+    counter_release(&counter, *(const uint64_t *)args);
     return STATUS_SUCCESS;
 }
 
 void leave_budget(void)
 {
-    account_announce_exit(&account);
+    counter_announce_exit(&counter);
 }

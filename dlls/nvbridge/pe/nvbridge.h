@@ -1,0 +1,26 @@
+/* nvbridge.dll, as the other DLLs see it. They can call its functions, but cannot use its variables. */
+
+#pragma once
+
+#include "tables/tables.h"
+
+/* main.c */
+void attach_library(struct library *library, HINSTANCE instance);
+
+/* client/version_check.c */
+/* A DllMain must ask this before it calls anything else of the bridge. Logs a mismatch. */
+bool bridge_is_of_this_build(HINSTANCE instance);
+
+/* Generated for each DLL. */
+extern struct library this_library;
+
+static inline __attribute__((always_inline)) api_status forward(struct call *call)
+{
+    return forward_to(&this_library, call);
+}
+
+/* function_of(), without the search for the library. */
+static inline const struct function_info *function_of_this(const struct call *call)
+{
+    return &this_library.functions[call->id - this_library.first_id];
+}
