@@ -4,7 +4,7 @@ DIST_NAME = $(PACKAGE_TARNAME)-$(VERSION)
 DIST_TARBALL = $(DIST_NAME).tar.xz
 RELEASE_TARBALL = $(DIST_NAME)-x86_64.tar.xz
 
-DIST_FILES = README.md configure configure.ac Makefile.in dlls docs include tests tools \
+DIST_FILES = README.md CHANGELOG.md configure configure.ac Makefile.in dlls docs include tests tools \
     .ci .clang-format .clang-tidy .gitignore .importlinter .ruff.toml
 
 # An unpacked source tarball has no history, but its files carry the commit's time.
@@ -42,6 +42,6 @@ release: dist
 	cd $(RELEASE_BUILD) && ./configure --quiet $(RELEASE_CONFIGURATION)
 	$(MAKE) -C $(RELEASE_BUILD) all $(RELEASE_TESTS)
 	cp -R $(RELEASE_BUILD)/stage $(RELEASE_TREE)
-	cd $(RELEASE_BUILD) && cp -R --parents README.md docs $(RELEASE_TESTS) $(RELEASE_TEST_SOURCES) ../$(DIST_NAME)
+	cd $(RELEASE_BUILD) && cp -R --parents README.md CHANGELOG.md docs $(RELEASE_TESTS) $(RELEASE_TEST_SOURCES) ../$(DIST_NAME)
 	cd $(RELEASE_BUILD) && cp docs/LICENSE tests/release/run-tests ../$(DIST_NAME)
 	$(PACK) --file=$(RELEASE_TARBALL) -C obj/release $(DIST_NAME)

@@ -7,7 +7,7 @@ import pytest
 from launcher_files import lutris_game, steam_game, yaml_quoted
 from nvcuda_setup.commands import launcher_steps
 from nvcuda_setup.launchers import discovery
-from setup_support import SYSTEM32, assert_refused, make_prefix, make_wine, snapshot, write
+from setup_support import SYSTEM32, assert_refused, make_prefix, make_stage, make_wine, snapshot, write
 
 
 def installed(prefix):
@@ -325,3 +325,16 @@ def test_what_lutris_does_to_nvml(home, wine, has_own, copies, warnings):
     prefix = discovery.prefix_named("daz", "Lutris")
     assert list(launcher_steps.further_copies(prefix, {"nvcuda.dll": b"", "nvml.dll": b""})) == copies
     assert ["DXVK NVAPI version" in line for line in launcher_steps.warnings(prefix)] == [True] * warnings
+
+
+def test_install_outlasts_lutris_deleting_nvml(setup, home, stage):
+    make_stage(stage, dlls=("nvcuda", "nvml"))
+    data, prefix = home / ".local/share/lutris", make_prefix(home / "daz")
+    lutris_game(data, data, "daz", "Daz", "game: {prefix: ~/daz}\nwine: {version: system}")
+    write(data / "runtime/dxvk-nvapi/v1/x64/nvml.dll", "")
+    before = snapshot(home)
+    assert "DXVK NVAPI version" in setup("install", "--lutris", "daz").out
+    (prefix / SYSTEM32 / "nvml.dll").unlink()
+    assert (prefix / "drive_c/windows/nvml.dll").read_text() == "native nvml 0.1.0"
+    setup("uninstall", "--lutris", "daz")
+    assert snapshot(home) == before

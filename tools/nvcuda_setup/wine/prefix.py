@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from ..base import pe
@@ -34,12 +35,12 @@ class Prefix:
     def is_for_proton(self) -> bool:
         return bool(self.compatdata or self.launch.uses_proton)
 
-    @property
+    @cached_property
     def drive_c(self) -> Path:
         mapped = self.path / "dosdevices/c:"
         return mapped.resolve() if mapped.is_dir() else any_case(self.path, "drive_c")
 
-    @property
+    @cached_property
     def system32(self) -> Path:
         return any_case(self.drive_c, "windows", "system32")
 
@@ -53,7 +54,8 @@ class Prefix:
             raise SetupError(f"{self.path} is a 32-bit prefix; wine-nvcuda needs a 64-bit one")
         if self.path.stat().st_uid != os.geteuid():
             raise SetupError(f"{self.path} belongs to another user; run nvcuda-setup as that user")
-        if self.drive_c.resolve() not in self.system32.resolve().parents:
+        is_linked = self.system32.is_symlink() or self.system32.parent.is_symlink()
+        if is_linked and self.drive_c.resolve() not in self.system32.resolve().parents:
             raise SetupError(f"{self.system32} links out of the prefix, to {self.system32.resolve()}")
 
     def _is_64_bit(self) -> bool:
