@@ -1,6 +1,7 @@
 """nvcuda-setup warm, on the test driver's model of the JIT and its cache."""
 
 import itertools
+import json
 import os
 import re
 import select
@@ -9,6 +10,7 @@ import time
 from types import SimpleNamespace
 
 import pytest
+from launcher_files import lutris_game
 from made_programs import add_variables, cubin, fatbin, ptx, slow, text, write_packed, write_program
 from nvcuda_setup.inspection.driver_script import answer
 from nvcuda_setup.inspection.images import Image
@@ -200,6 +202,20 @@ def test_variables_in_the_registry_are_expanded(command, tmp_path, user, folder)
     add_variables(prefix, {"LOCALAPPDATA": r"C:\users\me"}, key="Volatile Environment")
     assert command("warm", write_program(prefix / "drive_c/a.dll", slow("one")), FROM_UNIX="unix").status == 0
     assert events(prefix / "drive_c" / folder, "end") == ["one"]
+
+
+@pytest.mark.parametrize("value", ["~/new/cache", "~\\new\\cache"])
+def test_a_tilde_from_a_launcher_is_expanded_as_by_the_dll(command, tmp_path, monkeypatch, value):
+    data, prefix = tmp_path / ".local/share/lutris", make_prefix(tmp_path / "daz")
+    variables = json.dumps({"CUDA_CACHE_PATH": value, "HOME": str(tmp_path / "game")})
+    lutris_game(data, data, "daz", "Daz", f"game: {{prefix: ~/daz}}\nsystem: {{env: {variables}}}")
+    # Neither a folder in another letter case nor one named ~ is the cache.
+    (tmp_path / "game/NEW").mkdir(parents=True)
+    (tmp_path / value).mkdir(parents=True)
+    monkeypatch.chdir(tmp_path)
+    program = write_program(prefix / "drive_c/a.dll", slow("one"))
+    assert command("warm", "--lutris", "daz", program).status == 0
+    assert events(tmp_path / "game/new/cache", "end") == ["one"]
 
 
 @pytest.mark.parametrize(("name", "kind"), [("%HOME%", "str(2):"), ("%SystemDrive%", "")])

@@ -334,7 +334,12 @@ def test_install_outlasts_lutris_deleting_nvml(setup, home, stage):
     write(data / "runtime/dxvk-nvapi/v1/x64/nvml.dll", "")
     before = snapshot(home)
     assert "DXVK NVAPI version" in setup("install", "--lutris", "daz").out
+    write(prefix / SYSTEM32 / "nvml.dll", "Lutris's own")
+    assert "nvml.dll changed since; Lutris puts its own" in setup("list").out
     (prefix / SYSTEM32 / "nvml.dll").unlink()
     assert (prefix / "drive_c/windows/nvml.dll").read_text() == "native nvml 0.1.0"
+    assert setup("list").out.endswith("wine-nvcuda 0.1.0\n")
+    (prefix / "drive_c/windows/nvml.dll").unlink()
+    assert "nvml.dll and C:/windows/nvml.dll changed since" in setup("list").out
     setup("uninstall", "--lutris", "daz")
     assert snapshot(home) == before

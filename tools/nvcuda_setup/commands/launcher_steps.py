@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from ..install.record import WINDOWS
 from ..wine.prefix import Prefix
 
 
 def further_copies(prefix: Prefix, contents: Mapping[str, bytes]) -> dict[str, bytes]:
-    """A DLL that system32 lacks is looked for in the folder above it."""
+    """Wine looks in C:/windows for a DLL that system32 lacks."""
     deleted = () if prefix.is_for_proton else prefix.launch.deleted_dlls
-    return {f"C:/windows/{name}": contents[name] for name in deleted if name in contents}
+    return {WINDOWS + name: contents[name] for name in deleted if name in contents}
 
 
 def warnings(prefix: Prefix) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,8 +42,10 @@ def surroundings_of(prefix: Prefix) -> Surroundings:
     variables = windows_variables(prefix.path, environment)
     environment.update({name: variables[name] for name in DRIVER_VARIABLES if name in variables})
     if cache := environment.get("CUDA_CACHE_PATH"):
-        # The DLL passes a Unix path on as it is.
-        environment["CUDA_CACHE_PATH"] = cache if cache[0] == "/" else str(unix_path(cache, prefix.path))
+        # As convert_path() in the bridge's environment.c. Most launchers leave ~ for the bridge to expand.
+        if re.match(r"~($|[/\\])", cache) and "HOME" in environment:
+            cache = environment["HOME"] + cache[1:].replace("\\", "/")
+        environment["CUDA_CACHE_PATH"] = cache if cache[:1] == "/" else str(unix_path(cache, prefix.path))
 
     folders = [
         prefix.system32,

@@ -15,6 +15,7 @@ FORMAT = 2
 FILE_NAME = "wine-nvcuda.json"
 # Starts a name that is relative to the prefix's drive, and not to system32.
 DRIVE = "C:/"
+WINDOWS = f"{DRIVE}windows/"
 
 T = TypeVar("T")
 
