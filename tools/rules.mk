@@ -3,7 +3,7 @@
 SETUP_FILES = $(srcdir)/tools/nvcuda-setup $(wildcard $(addprefix $(srcdir)/tools/nvcuda_setup/,*.py */*.py))
 
 all: $(SETUP_FILES:$(srcdir)/tools/%=stage/%) stage/VERSION stage/DLLS stage/RUNTIME stage/nvcuda-doctor.exe \
-    stage/nvcuda-images.so obj/setup-link obj/setup-vendor
+    stage/nvcuda-setup.so obj/setup-link obj/setup-vendor
 
 $(SETUP_FILES:$(srcdir)/tools/%=stage/%): stage/%: $(srcdir)/tools/%
 	@mkdir -p $(@D)
@@ -17,10 +17,11 @@ stage/nvcuda-doctor.exe: $(patsubst $(srcdir)/tools/%.c,obj/%.o,$(sort $(wildcar
 	@mkdir -p $(@D)
 	$(PE_CC) $(PE_CFLAGS) -Wl,--no-insert-timestamp $^ -o $@
 
-# The DLL's image parser, for inspect and warm.
-stage/nvcuda-images.so: $(addprefix $(srcdir)/dlls/nvcuda/pe/images/,image.c image.h)
+# The DLLs' image parser and cgroup reader, which inspect and warm call too.
+stage/nvcuda-setup.so: $(addprefix $(srcdir)/dlls/,nvcuda/pe/images/image.c nvcuda/pe/images/image.h \
+    nvbridge/unix/pinned/memory_limit.c nvbridge/unix/pinned/budget.h)
 	@mkdir -p $(@D)
-	$(CC) -std=gnu11 $(WARNINGS) -fPIC -shared $(CPPFLAGS) $(CFLAGS) $< $(LDFLAGS) -o $@
+	$(CC) -std=gnu11 $(WARNINGS) -D_GNU_SOURCE -fPIC -shared $(CPPFLAGS) $(CFLAGS) $(filter %.c,$^) $(LDFLAGS) -o $@
 
 stage/VERSION: Makefile
 	@mkdir -p $(@D)

@@ -9,7 +9,6 @@ import subprocess
 import pytest
 from made_programs import add_variables, concatenated, cubin, entry, fatbin, program, ptx, write_program
 from nvcuda_setup.base.errors import SetupError
-from nvcuda_setup.inspection import images
 from nvcuda_setup.inspection.contents import read_contents
 from nvcuda_setup.install.stage import Stage
 from setup_support import make_prefix, write
@@ -208,7 +207,7 @@ def test_a_huge_file_takes_little_memory(start, folder):
 
 
 def test_no_damage_gets_past_the_reader(build, tmp_path, monkeypatch):
-    monkeypatch.setattr(images, "find_stage", lambda: Stage(build / "stage"))
+    monkeypatch.setattr("nvcuda_setup.install.stage.find_stage", lambda: Stage(build / "stage"))
     seed = program([fatbin(cubin(75, 8), ptx())] * 3, ["nvcuda.dll"], b"nvml.dll" + fatbin(ptx()))
     chance, endings = random.Random(1), set()
     for _ in range(3000):

@@ -16,6 +16,7 @@ from nvcuda_setup.inspection.driver_script import answer
 from nvcuda_setup.inspection.images import Image
 from nvcuda_setup.inspection.machine import Gpu
 from nvcuda_setup.inspection.verdict import Job
+from nvcuda_setup.install.stage import Stage
 from nvcuda_setup.warming import pool
 from nvcuda_setup.warming.limits import Limits, find_limits
 from setup_support import assert_refused, make_prefix, write
@@ -179,7 +180,10 @@ def test_idle_images_on_all_workers_have_stalled(driver_env, cache, monkeypatch)
         ),
     ],
 )
-def test_the_limits_of_a_cgroup_and_its_ancestors(tmp_path, membership, files):
+def test_the_limits_of_a_cgroup_and_its_ancestors(build, monkeypatch, tmp_path, membership, files):
+    monkeypatch.setattr("nvcuda_setup.install.stage.find_stage", lambda: Stage(build / "stage"))
+    mounts = [f"cgroup /sys/fs/cgroup/{name} cgroup rw,{name} 0 0\n" for name in ("memory", "cpu,cpuacct")]
+    write(tmp_path / "proc/self/mounts", "".join(["cgroup2 /sys/fs/cgroup cgroup2 rw 0 0\n", *mounts]))
     write(tmp_path / "proc/meminfo", "MemAvailable:   9000 kB\n")
     write(tmp_path / "proc/self/cgroup", membership)
     for name, content in files.items():

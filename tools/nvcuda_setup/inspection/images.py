@@ -7,8 +7,7 @@ import functools
 import mmap
 from typing import BinaryIO, NamedTuple
 
-from ..base.errors import SetupError
-from ..install.stage import find_stage
+from ..install.stage import c_library
 from .compression import mapped
 
 MAX_TARGETS = 40
@@ -40,10 +39,7 @@ class _Info(ctypes.Structure):
 
 @functools.cache
 def _parser() -> ctypes.CDLL:
-    try:
-        parser = ctypes.CDLL(str(find_stage().file("nvcuda-images.so")))
-    except OSError as error:
-        raise SetupError(f"cannot load the image parser: {error}") from None
+    parser = c_library()
     parser.examine_image.argtypes = [ctypes.c_void_p, ctypes.c_size_t]
     parser.examine_image.restype = _Info
     parser.fits_gpu.restype = ctypes.c_bool

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
 import re
 from dataclasses import dataclass
@@ -81,3 +82,11 @@ def find_stage() -> Stage:
         if (folder / "VERSION").is_file():
             return Stage(folder)
     raise SetupError(f"there is nothing to install in {here}; build it first with tools/bootstrap")
+
+
+def c_library() -> ctypes.CDLL:
+    """The code that nvcuda-setup shares with the DLLs: the image parser and the cgroup reader."""
+    try:
+        return ctypes.CDLL(str(find_stage().file("nvcuda-setup.so")))
+    except OSError as error:
+        raise SetupError(f"cannot load nvcuda-setup.so: {error}") from None

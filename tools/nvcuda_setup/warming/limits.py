@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from ..install.stage import c_library
+
+VISITOR = ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.c_uint64, ctypes.c_void_p)
 # The rest is for the estimates' errors, and for whatever else the job runs.
 SHARE_OF_MEMORY = 0.8
 
@@ -23,26 +27,24 @@ def _numbers(path: Path, pattern: str = r"\A(\d+)") -> list[int]:
     return [int(number) for number in found.groups()] if found else []
 
 
-def _cgroups(root: Path) -> Iterator[Path]:
-    """Those of this process, of both versions, with their ancestors. A container sees only some of them."""
-    memberships = root / "proc/self/cgroup"
-    for line in memberships.read_text().splitlines() if memberships.exists() else []:
-        _, controllers, name = line.split(":", 2)
-        group = Path(name.lstrip("/"))
-        yield from (root / "sys/fs/cgroup" / controllers / part for part in [group, *group.parents])
+def _cgroups(root: Path, controller: bytes) -> list[tuple[Path, int]]:
+    """The folder and memory limit of this process's cgroups and their ancestors, from memory_limit.c."""
+    found = []
+    visitor = VISITOR(lambda folder, limit, _: found.append((Path(os.fsdecode(folder)), limit)))
+    c_library().visit_cgroups(os.fsencode(root), controller, visitor, None)
+    return found
 
 
 def find_limits(environment: Mapping[str, str] = os.environ, root: Path = Path("/")) -> Limits:
     cpus = [len(os.sched_getaffinity(0))]
     memory = [kib << 10 for kib in _numbers(root / "proc/meminfo", r"^MemAvailable: +(\d+)")]
-    for group in _cgroups(root):
+    for group, _ in _cgroups(root, b"cpu"):
         quota = _numbers(group / "cpu.max", r"(\d+) (\d+)") or (
             _numbers(group / "cpu.cfs_quota_us") + _numbers(group / "cpu.cfs_period_us")
         )
         cpus += [quota[0] // quota[1]] if len(quota) == 2 else []
-        used = sum(_numbers(group / "memory.stat", r"^(?:anon|total_rss) (\d+)"))
-        for name in ("memory.max", "memory.high", "memory.limit_in_bytes"):
-            memory += [limit - used for limit in _numbers(group / name)]
+    for group, limit in _cgroups(root, b"memory"):
+        memory.append(limit - sum(_numbers(group / "memory.stat", r"^(?:anon|total_rss) (\d+)")))
 
     # Slurm may enforce nothing.
     slurm = {

@@ -12,7 +12,11 @@ struct memory_limit
     uint64_t group; /* the inode of the cgroup that sets the limit; 0 when it is RAM */
 };
 
-/* The lower of RAM and the limits of this process's cgroups. The root is "" except in tests. */
+/* The limit is UINT64_MAX if the cgroup sets none. */
+typedef void (*cgroup_visitor)(const char *folder, uint64_t memory_limit, void *context);
+/* Visits this process's cgroups for a controller, then their ancestors. The root is "" except in tests. */
+void visit_cgroups(const char *root, const char *controller, cgroup_visitor visit, void *context);
+/* The lower of RAM and the limits of this process's cgroups. */
 struct memory_limit find_memory_limit(const char *root, uint64_t ram);
 
 /* budget_setting.c */

@@ -1,4 +1,4 @@
-/* Finds how much memory this process may use, from cgroup v1 and v2. */
+/* Finds this process's cgroups, v1 and v2, and how much memory they allow. nvcuda-setup.so shares it. */
 
 #include <limits.h>
 #include <mntent.h>
@@ -49,8 +49,8 @@ static uint64_t read_limit(const char *folder, bool is_v2)
     return own < other ? own : other;
 }
 
-static void apply_ancestors(const char *mount, const char *cgroup, bool is_v2, uint64_t ram,
-                            struct memory_limit *limit)
+static void visit_ancestors(const char *mount, const char *cgroup, bool is_v2, cgroup_visitor visit,
+                            void *context)
 {
     char folder[PATH_MAX + 1], *slash;
     uint64_t inode;
@@ -63,11 +63,7 @@ static void apply_ancestors(const char *mount, const char *cgroup, bool is_v2, u
     }
     for (;; *slash = 0)
     {
-        uint64_t bytes = read_limit(folder, is_v2);
-
-        /* On a tie the outermost wins: a job's steps repeat the job's limit, and share it. */
-        if (bytes < ram && bytes <= limit->bytes && is_folder(folder, &inode))
-            *limit = (struct memory_limit){bytes, inode};
+        visit(folder, read_limit(folder, is_v2), context);
         if (!(slash = strrchr(folder + strlen(mount), '/'))) return;
     }
 }
@@ -80,8 +76,9 @@ static FILE *open_proc(const char *root, const char *name)
     return fopen(path, "re");
 }
 
-static void apply_mounts(const char *root, const char *cgroup, bool is_v2, uint64_t ram,
-                         struct memory_limit *limit)
+/* The controller is NULL for v2. */
+static void visit_mounts(const char *root, const char *cgroup, const char *controller, cgroup_visitor visit,
+                         void *context)
 {
     char strings[2 * PATH_MAX], mount[PATH_MAX];
     FILE *mounts = open_proc(root, "mounts");
@@ -90,22 +87,21 @@ static void apply_mounts(const char *root, const char *cgroup, bool is_v2, uint6
     if (!mounts) return;
     while (getmntent_r(mounts, &entry, strings, sizeof(strings)))
     {
-        if (strcmp(entry.mnt_type, is_v2 ? "cgroup2" : "cgroup") != 0 ||
-            (!is_v2 && !hasmntopt(&entry, "memory")))
+        if (strcmp(entry.mnt_type, controller ? "cgroup" : "cgroup2") != 0 ||
+            (controller && !hasmntopt(&entry, controller)))
             continue;
         snprintf(mount, sizeof(mount), "%s%s", root, entry.mnt_dir);
-        apply_ancestors(mount, cgroup, is_v2, ram, limit);
+        visit_ancestors(mount, cgroup, !controller, visit, context);
     }
     fclose(mounts);
 }
 
-struct memory_limit find_memory_limit(const char *root, uint64_t ram)
+void visit_cgroups(const char *root, const char *controller, cgroup_visitor visit, void *context)
 {
     FILE *memberships = open_proc(root, "cgroup");
-    struct memory_limit limit = {ram, 0};
     char line[PATH_MAX + 64];
 
-    if (!memberships) return limit;
+    if (!memberships) return;
     /* Each line reads ID:CONTROLLERS:PATH, with no controllers for v2. */
     while (fgets(line, sizeof(line), memberships))
     {
@@ -114,9 +110,26 @@ struct memory_limit find_memory_limit(const char *root, uint64_t ram)
         line[strcspn(line, "\n")] = 0;
         strsep(&rest, ":");
         controllers = strsep(&rest, ":");
-        if (rest && (!*controllers || strstr(controllers, "memory")))
-            apply_mounts(root, rest, !*controllers, ram, &limit);
+        if (rest && (!*controllers || hasmntopt(&(struct mntent){.mnt_opts = controllers}, controller)))
+            visit_mounts(root, rest, *controllers ? controller : NULL, visit, context);
     }
     fclose(memberships);
+}
+
+static void keep_lowest(const char *folder, uint64_t bytes, void *context)
+{
+    struct memory_limit *limit = context;
+    uint64_t inode;
+
+    /* Of two cgroups that tie, the outer wins: a job's steps repeat the job's limit, and share it. */
+    if ((bytes < limit->bytes || (bytes == limit->bytes && limit->group)) && is_folder(folder, &inode))
+        *limit = (struct memory_limit){bytes, inode};
+}
+
+struct memory_limit find_memory_limit(const char *root, uint64_t ram)
+{
+    struct memory_limit limit = {ram, 0};
+
+    visit_cgroups(root, "memory", keep_lowest, &limit);
     return limit;
 }
