@@ -18,9 +18,3 @@ static inline __attribute__((always_inline)) api_status forward(struct call *cal
 {
     return forward_to(&this_library, call);
 }
-
-/* function_of(), without the search for the library. */
-static inline const struct function_info *function_of_this(const struct call *call)
-{
-    return &this_library.functions[call->id - this_library.first_id];
-}

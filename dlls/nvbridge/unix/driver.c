@@ -33,7 +33,7 @@ NTSTATUS service_open_driver(void *args)
         snprintf(params->error, sizeof(params->error), "%s", dlerror());
         return STATUS_DLL_NOT_FOUND;
     }
-    if (params->is_redirected && !redirect_library(library))
+    if (params->is_redirected && !replace_import(library, "dlsym", redirected_dlsym))
     {
         snprintf(params->error, sizeof(params->error),
                  "its import of dlsym() cannot be replaced, so its calls would not be converted");

@@ -6,7 +6,7 @@
 
 #include "unix_private.h"
 
-static void *find_entry(void *library, const char *name)
+void *redirected_dlsym(void *library, const char *name)
 {
     void *found = dlsym(library, name);
 
@@ -14,9 +14,4 @@ static void *find_entry(void *library, const char *name)
         if (linux_entries[id] && driver_functions[id] == found && !strcmp(driver_function_names[id], name))
             return linux_entries[id];
     return found;
-}
-
-bool redirect_library(void *library)
-{
-    return replace_import(library, "dlsym", find_entry);
 }

@@ -43,8 +43,8 @@ bool have_page_touched(void *address, bool is_write);
 bool replace_import(void *library, const char *name, void *address);
 
 /* redirect.c */
-/* From now on, the library gets our entry in place of each function that has one. */
-bool redirect_library(void *library);
+/* As dlsym(), but returns our entry for each function whose calls must go through Windows code. */
+void *redirected_dlsym(void *library, const char *name);
 
 /* faults.c */
 void catch_faults(void);

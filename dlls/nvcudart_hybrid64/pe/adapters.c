@@ -81,11 +81,9 @@ cudaError_t set_direct3d(struct call *call, int version, void *direct3d, int wan
              cuD3D11GetDevices(&(unsigned int){0}, &device, 1, direct3d, CU_D3D11_DEVICE_LIST_ALL))))
         return result;
     if (wanted != -1 && wanted != device)
-    {
-        ERR("%s: the Direct3D device is on CUDA device %d, not %d", function_of_this(call)->name, device,
-            wanted);
-        return own_error(&this_library, cudaErrorInvalidDevice);
-    }
+        return own_error(&this_library,
+                         reject(call, cudaErrorInvalidDevice,
+                                "the Direct3D device is on CUDA device %d, not %d", device, wanted));
     if (!(result = driver_cudaSetDevice(device)))
         replace(&chosen[device % MAX_DEVICES][version - 9], direct3d);
     return result;

@@ -16,7 +16,7 @@ cudaError_t find_driver_function(struct call *call, const char *symbol, void ***
     *place = address;
     if (result || !address) return result;
     if (version < 0) version = cuDriverGetVersion(&driver) ? 0 : min(driver, CUDART_VERSION);
-    if (!flags && function_of_this(call)->per_thread) flags = cudaEnablePerThreadDefaultStream;
+    if (!flags && function_of(call)->per_thread) flags = cudaEnablePerThreadDefaultStream;
     /* The two APIs number these flags, outcomes and errors alike. */
     return own_error(&this_library, cuGetProcAddress_v2(symbol, address, version, flags, (void *)outcome));
 }

@@ -13,7 +13,7 @@ static bool stream_is_busy(void *stream)
 
 cudaError_t forward_to_stream(struct call *call, cudaStream_t stream)
 {
-    if (!stream && function_of_this(call)->per_thread) stream = cudaStreamPerThread;
+    if (!stream && function_of(call)->per_thread) stream = cudaStreamPerThread;
     return forward_to_queue(call, stream, stream_is_busy);
 }
 

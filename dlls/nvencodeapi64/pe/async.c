@@ -94,7 +94,7 @@ static NVENCSTATUS submit(struct call *call, void *encoder, HANDLE *place, bool 
     HANDLE event = *place;
     NVENCSTATUS status;
 
-    if ((event || !ends_stream) && (status = check_event(encoder, event))) return status;
+    if ((event || !ends_stream) && (status = use_event(encoder, event, CHECK_EVENT))) return status;
     *place = NULL;
     status = forward(call);
     if (!status) note_submission(encoder, event, ends_stream ? FLUSHED : ENCODED);
@@ -144,20 +144,19 @@ NVENCSTATUS wrap_nvEncLockBitstream(struct nvEncLockBitstream_params *params)
     return status;
 }
 
-static NVENCSTATUS change_event(void *encoder, const NV_ENC_EVENT_PARAMS *wanted,
-                                NVENCSTATUS (*change)(void *encoder, HANDLE handle))
+static NVENCSTATUS change_event(void *encoder, const NV_ENC_EVENT_PARAMS *wanted, enum event_action action)
 {
-    if (IS_READABLE(wanted)) return change(encoder, wanted->completionEvent);
+    if (IS_READABLE(wanted)) return use_event(encoder, wanted->completionEvent, action);
     ERR("the event's parameters at %p cannot be read", wanted);
     return NV_ENC_ERR_INVALID_PTR;
 }
 
 NVENCSTATUS wrap_nvEncRegisterAsyncEvent(struct nvEncRegisterAsyncEvent_params *params)
 {
-    return change_event(params->encoder, params->eventParams, register_event);
+    return change_event(params->encoder, params->eventParams, REGISTER_EVENT);
 }
 
 NVENCSTATUS wrap_nvEncUnregisterAsyncEvent(struct nvEncUnregisterAsyncEvent_params *params)
 {
-    return change_event(params->encoder, params->eventParams, unregister_event);
+    return change_event(params->encoder, params->eventParams, UNREGISTER_EVENT);
 }

@@ -91,14 +91,6 @@ bool is_async(void *encoder)
     return async;
 }
 
-static NVENCSTATUS report(NVENCSTATUS status, void *encoder, HANDLE handle)
-{
-    if (status == NV_ENC_ERR_INVALID_ENCODERDEVICE) ERR("%p is no open encoder", encoder);
-    if (status == NV_ENC_ERR_INVALID_EVENT) ERR("the completion event %p is no open handle", handle);
-    if (status == NV_ENC_ERR_EVENT_NOT_REGISTERD) ERR("the completion event %p is not registered", handle);
-    return status;
-}
-
 static NVENCSTATUS find_event(void *encoder, HANDLE handle, struct session **session)
 {
     if (!(*session = map_find(&sessions, (uintptr_t)encoder))) return NV_ENC_ERR_INVALID_ENCODERDEVICE;
@@ -117,38 +109,21 @@ static NVENCSTATUS add_event(struct session *session, HANDLE handle)
     return NV_ENC_SUCCESS;
 }
 
-NVENCSTATUS register_event(void *encoder, HANDLE handle)
+NVENCSTATUS use_event(void *encoder, HANDLE handle, enum event_action action)
 {
     struct session *session;
     NVENCSTATUS status;
 
     EnterCriticalSection(&lock);
     status = find_event(encoder, handle, &session);
-    if (status == NV_ENC_ERR_EVENT_NOT_REGISTERD) status = add_event(session, handle);
+    if (action == UNREGISTER_EVENT && !status) free(unlink_event(session, handle));
+    if (action == REGISTER_EVENT && status == NV_ENC_ERR_EVENT_NOT_REGISTERD)
+        status = add_event(session, handle);
     LeaveCriticalSection(&lock);
-    return report(status, encoder, handle);
-}
-
-NVENCSTATUS unregister_event(void *encoder, HANDLE handle)
-{
-    struct session *session;
-    NVENCSTATUS status;
-
-    EnterCriticalSection(&lock);
-    if (!(status = find_event(encoder, handle, &session))) free(unlink_event(session, handle));
-    LeaveCriticalSection(&lock);
-    return report(status, encoder, handle);
-}
-
-NVENCSTATUS check_event(void *encoder, HANDLE handle)
-{
-    struct session *session;
-    NVENCSTATUS status;
-
-    EnterCriticalSection(&lock);
-    status = find_event(encoder, handle, &session);
-    LeaveCriticalSection(&lock);
-    return report(status, encoder, handle);
+    if (status == NV_ENC_ERR_INVALID_ENCODERDEVICE) ERR("%p is no open encoder", encoder);
+    if (status == NV_ENC_ERR_INVALID_EVENT) ERR("the completion event %p is no open handle", handle);
+    if (status == NV_ENC_ERR_EVENT_NOT_REGISTERD) ERR("the completion event %p is not registered", handle);
+    return status;
 }
 
 /* Linux does not say which outputs a success has made. Lookahead first fills its queue, and the first picture

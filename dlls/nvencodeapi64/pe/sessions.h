@@ -10,10 +10,15 @@ void remove_session(void *encoder);
 void start_session(void *encoder, bool async, uint32_t most_held);
 bool is_async(void *encoder);
 
-/* These log the cause of an error. */
-NVENCSTATUS register_event(void *encoder, HANDLE handle);
-NVENCSTATUS unregister_event(void *encoder, HANDLE handle);
-NVENCSTATUS check_event(void *encoder, HANDLE handle);
+enum event_action
+{
+    REGISTER_EVENT,
+    UNREGISTER_EVENT,
+    CHECK_EVENT /* only fails unless the event is registered */
+};
+
+/* Logs the cause of an error. */
+NVENCSTATUS use_event(void *encoder, HANDLE handle, enum event_action action);
 
 enum submission
 {

@@ -75,10 +75,7 @@ OptixResult wrap_optixQueryFunctionTable(struct optixQueryFunctionTable_params *
 
     /* The Linux library crashes on this. */
     if (IsBadWritePtr(table, params->size))
-    {
-        ERR("optixQueryFunctionTable: the table at %p cannot be written", table);
-        return OPTIX_ERROR_INVALID_VALUE;
-    }
+        return reject(&params->call, OPTIX_ERROR_INVALID_VALUE, "the table at %p cannot be written", table);
     if ((result = forward(&params->call))) return result;
     if (this_library.is_debugged) learn_error_names(table[slot_optixGetErrorName]);
     named = name_slots(params->abi, count, names);
@@ -88,10 +85,7 @@ OptixResult wrap_optixQueryFunctionTable(struct optixQueryFunctionTable_params *
             .native = table[i], .index = i, .call_id = call_private_slot, .returns_status = true};
 
         if (table[i] && !(table[i] = i < named ? forwarder_for(table[i], names[i]) : add_forwarder(&unknown)))
-        {
-            ERR("no room for another table");
-            return OPTIX_ERROR_HOST_OUT_OF_MEMORY;
-        }
+            return reject(&params->call, OPTIX_ERROR_HOST_OUT_OF_MEMORY, "all forwarders are in use");
     }
     return OPTIX_SUCCESS;
 }

@@ -1,7 +1,6 @@
 /* The nvcuda debug channel, on ntdll's exports: Wine's debug.h does not mix with mingw's headers. */
 
 #include <locale.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -12,7 +11,7 @@
 
 static struct wine_debug_channel channel = {0xff, "nvcuda"};
 
-static void line_add_list(struct line *line, const char *format, va_list args)
+void line_add_list(struct line *line, const char *format, va_list args)
 {
     size_t room = sizeof(line->text) - line->length;
     int length = vsnprintf(line->text + line->length, room, format, args);

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -29,6 +30,7 @@ struct line
 };
 
 void line_add(struct line *line, const char *format, ...) PRINTF_LIKE(2, 3);
+void line_add_list(struct line *line, const char *format, va_list args);
 /* Adds a program's string, quoted and escaped so that it stays on one line. */
 void line_add_string(struct line *line, const char *string);
 const char *quoted(struct line *storage, const char *string);

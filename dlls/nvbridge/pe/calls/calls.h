@@ -37,7 +37,7 @@ uint64_t get_argument(const struct call *call, int role);
 /* refusals.c */
 api_status refuse(struct call *call);
 /* Logs the cause, and returns the error. */
-api_status reject(const struct call *call, api_status error, const char *cause);
+api_status reject(const struct call *call, api_status error, const char *format, ...) PRINTF_LIKE(3, 4);
 /* Clears the call's outputs, logs the cause, and returns the library's error. */
 api_status refuse_because(struct call *call, const char *cause);
 

@@ -23,8 +23,14 @@ api_status refuse(struct call *call)
     return refuse_because(call, function_of(call)->refusal);
 }
 
-api_status reject(const struct call *call, api_status error, const char *cause)
+api_status reject(const struct call *call, api_status error, const char *format, ...)
 {
-    ERR("%s: %s", function_of(call)->name, cause);
+    struct line cause = {0};
+    va_list args;
+
+    va_start(args, format);
+    line_add_list(&cause, format, args);
+    va_end(args);
+    ERR("%s: %s", function_of(call)->name, cause.text);
     return error;
 }

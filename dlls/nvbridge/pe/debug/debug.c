@@ -71,12 +71,12 @@ static __attribute__((noinline)) api_status run_logged(struct call *call)
     const struct call *given = COPY_OF(call);
     api_status result;
 
-    if (tracing) trace_entry(given);
+    if (tracing) log_call(DEBUG_TRACE, given, 0);
     result = run_timed(call);
     if (tracing)
         trace_return(given, call, result);
     else if (warning && is_failure(given, result))
-        warn_of_failure(given, result);
+        log_call(DEBUG_WARN, given, result);
     return explained(given, result);
 }
 

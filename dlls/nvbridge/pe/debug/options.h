@@ -6,9 +6,8 @@
 #include "debug.h"
 
 /* trace.c: the given block is a copy from before the call */
-void trace_entry(const struct call *given);
+void log_call(enum debug_class cls, const struct call *given, api_status failure);
 void trace_return(const struct call *given, const struct call *call, api_status result);
-void warn_of_failure(const struct call *given, api_status result);
 
 /* clock.c */
 struct clock
@@ -21,7 +20,7 @@ const struct clock *get_clock(void);
 
 /* output_files.c */
 /* Creates STEM.EXTENSION, or STEM-N.EXTENSION if an earlier run left that. NULL on failure. */
-HANDLE create_output(const WCHAR *stem, const char *extension);
+HANDLE create_output(const WCHAR *stem, const WCHAR *extension);
 bool write_all(HANDLE file, const void *data, size_t size);
 void report_output_error(const char *variable, const WCHAR *path);
 

@@ -116,39 +116,25 @@ WCHAR *output_stem(const WCHAR *variable)
     return stem;
 }
 
-/* STEM + SUFFIX, for free(). */
-static WCHAR *output_path(const WCHAR *stem, const char *suffix)
+HANDLE create_output(const WCHAR *stem, const WCHAR *extension)
 {
-    size_t size = wcslen(stem) + strlen(suffix) + 1;
-    WCHAR *path = malloc(size * sizeof(*path));
+    WCHAR *path = malloc((wcslen(stem) + 32) * sizeof(*path));
+    DWORD error = path ? ERROR_FILE_EXISTS : ERROR_NOT_ENOUGH_MEMORY;
+    HANDLE file = NULL;
 
-    if (path)
-        MultiByteToWideChar(CP_UTF8, 0, suffix, -1, wcscpy(path, stem) + wcslen(stem), strlen(suffix) + 1);
-    return path;
-}
-
-HANDLE create_output(const WCHAR *stem, const char *extension)
-{
-    for (unsigned int earlier = 0;; earlier++)
+    for (unsigned int earlier = 0; error == ERROR_FILE_EXISTS; earlier++)
     {
-        char suffix[64];
-        WCHAR *path;
-        HANDLE file;
-        DWORD error;
+        WCHAR *suffix = wcscpy(path, stem) + wcslen(stem);
 
-        if (earlier)
-            snprintf(suffix, sizeof(suffix), "-%u.%s", earlier, extension);
-        else
-            snprintf(suffix, sizeof(suffix), ".%s", extension);
-        if (!(path = output_path(stem, suffix))) return NULL;
+        if (earlier) suffix += swprintf(suffix, 16, L"-%u", earlier);
+        swprintf(suffix, 16, L".%ls", extension);
         file = CreateFileW(path, GENERIC_READ | GENERIC_WRITE | DELETE, FILE_SHARE_READ | FILE_SHARE_DELETE,
                            NULL, CREATE_NEW, 0, NULL);
-        error = GetLastError();
-        free(path);
-        SetLastError(error);
-        if (file != INVALID_HANDLE_VALUE) return file;
-        if (error != ERROR_FILE_EXISTS) return NULL;
+        error = file == INVALID_HANDLE_VALUE ? GetLastError() : ERROR_SUCCESS;
     }
+    free(path);
+    SetLastError(error);
+    return error ? NULL : file;
 }
 
 bool write_all(HANDLE file, const void *data, size_t size)

@@ -56,12 +56,6 @@ struct lane_counter
 static struct stats_file *stats;
 static volatile LONG lane_owners[LANES];
 
-/* GetCurrentThreadId(), without the call. */
-static ULONG current_thread_id(void)
-{
-    return ((const ULONG *)current_teb())[0x48 / sizeof(ULONG)];
-}
-
 static void fill_header(struct stats_file *file)
 {
     memcpy(file->magic, "nvcstats", sizeof(file->magic));
@@ -98,7 +92,7 @@ bool stats_attach(void)
     HANDLE file;
 
     if (!stem) return false;
-    if (!(file = create_output(stem, "stats")) || !(stats = write_and_map(file)))
+    if (!(file = create_output(stem, L"stats")) || !(stats = write_and_map(file)))
         report_output_error("NVCUDA_STATS", stem);
     if (file && !stats)
         SetFileInformationByHandle(file, FileDispositionInfo, &(FILE_DISPOSITION_INFO){TRUE},
@@ -128,7 +122,7 @@ void stats_detach(void)
 
 void stats_thread_detach(void)
 {
-    LONG id = current_thread_id();
+    LONG id = GetCurrentThreadId();
 
     for (size_t i = 0; stats && i < THREADS; i++)
         if (stats->threads[i].id == id) stats->threads[i].id = 0;
@@ -172,13 +166,13 @@ static void record_failure(const struct call *call, api_status result)
 
     InterlockedIncrement64(&stats->functions[call->id].failures);
     *failure = (struct stats_failure){
-        .call = call->id, .result = result, .thread = current_thread_id(), .ticks = read_ticks()};
+        .call = call->id, .result = result, .thread = GetCurrentThreadId(), .ticks = read_ticks()};
     lstrcpynA(failure->result_name, result_name(library_of(call), result), sizeof(failure->result_name));
 }
 
 api_status stats_call(struct call *call, call_body body)
 {
-    ULONG id = current_thread_id();
+    ULONG id = GetCurrentThreadId();
     struct stats_thread *thread = find_thread(id);
     uint64_t start = read_ticks(), outer_start = thread->start;
     uint32_t outer_call = thread->call;

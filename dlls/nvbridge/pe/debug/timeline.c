@@ -5,7 +5,6 @@
 
 #include <emmintrin.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "options.h"
@@ -227,7 +226,7 @@ bool timeline_attach(void)
     if (!(stem = output_stem(L"NVCUDA_TIMELINE"))) return false;
     file_size = strlen("[]");
     nanoseconds_per_tick = 1e9 / get_clock()->ticks_per_second;
-    if ((cursor_slot = TlsAlloc()) != TLS_OUT_OF_INDEXES && (file = create_output(stem, "json")) &&
+    if ((cursor_slot = TlsAlloc()) != TLS_OUT_OF_INDEXES && (file = create_output(stem, L"json")) &&
         write_all(file, "[]", file_size) && !wine_server_handle_to_fd(file, 0, &mapping.fd, NULL) &&
         !unix_call(unix_map_file, &mapping))
         return true;

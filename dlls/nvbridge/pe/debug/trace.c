@@ -77,13 +77,14 @@ static void add_outputs(struct line *line, const struct call *call)
     }
 }
 
-void trace_entry(const struct call *given)
+void log_call(enum debug_class cls, const struct call *given, api_status failure)
 {
     struct line name = {0}, line = {0};
 
     add_call_name(&name, given);
     add_arguments(&line, given);
-    debug_log(DEBUG_TRACE, name.text, "%s", line.text);
+    if (failure) add_result(&line, given, failure);
+    debug_log(cls, name.text, "%s", line.text);
 }
 
 /* Not in Wine's format, so that counting by the fourth field sees each call once. */
@@ -103,14 +104,4 @@ void trace_return(const struct call *given, const struct call *call, api_status 
         add_result(&line, call, result);
     if (!result) add_outputs(&line, given);
     debug_write_plain(&line);
-}
-
-void warn_of_failure(const struct call *given, api_status result)
-{
-    struct line name = {0}, line = {0};
-
-    add_call_name(&name, given);
-    add_arguments(&line, given);
-    add_result(&line, given, result);
-    debug_log(DEBUG_WARN, name.text, "%s", line.text);
 }

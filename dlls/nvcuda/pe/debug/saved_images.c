@@ -69,13 +69,6 @@ bool save_image(const struct image *image, const char *label)
     return saving && image->size && save_as(image, hash_of(image), label);
 }
 
-static bool needs_jit(const struct image_info *info)
-{
-    unsigned int gpu;
-
-    return gpu_architecture(&gpu) && needs_compiling(info, gpu);
-}
-
 static void report_no_cubin(const struct image *image, CUresult result, char *log)
 {
     if (*log) free(save_file(log, strlen(log), hash_of(image), ".recompiled", "log"));
@@ -90,12 +83,13 @@ void save_recompile(struct image *image, struct jit_options *jit)
 {
     bool is_ptx = image->info.kind == IMAGE_PTX;
     char log[JIT_LOG_SIZE] = "";
+    unsigned int gpu;
     CUlinkState link;
     CUresult result;
     void *cubin;
     size_t size;
 
-    if (!needs_jit(&image->info) || !loadable_image(image)) return;
+    if (!gpu_architecture(&gpu) || !needs_compiling(&image->info, gpu) || !loadable_image(image)) return;
     drop_jit_outputs(jit);
     set_jit_option(jit, CU_JIT_ERROR_LOG_BUFFER, (uintptr_t)log);
     set_jit_option(jit, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, sizeof(log) - 1);

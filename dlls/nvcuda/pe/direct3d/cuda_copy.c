@@ -130,17 +130,12 @@ void close_cuda_copy(struct cuda_copy *copy, bool has_context)
     free(copy->both_views);
 }
 
-static bool has_both_views(const struct cuda_copy *copy)
-{
-    return copy->views[WHOLE] && copy->views[BY_LAYER];
-}
-
 /* Two views must start out equal to the host's copy, or a merge could not tell which one was written. */
 CUresult fill_views(const struct cuda_copy *copy, bool is_discarded)
 {
     CUresult result = CUDA_SUCCESS;
 
-    if (is_discarded && !has_both_views(copy)) return CUDA_SUCCESS;
+    if (is_discarded && !(copy->views[WHOLE] && copy->views[BY_LAYER])) return CUDA_SUCCESS;
     for (int kind = 0; kind < VIEW_KINDS && !result; kind++)
         if (copy->views[kind]) result = copy_view(copy, copy->views[kind], copy->host, true);
     return result;

@@ -120,11 +120,8 @@ static CUresult open_resource(const struct call *call, struct resource *resource
         FAILED(IUnknown_QueryInterface(object, &IID_ID3D11Resource, (void **)&resource->direct3d)))
         return reject(call, CUDA_ERROR_INVALID_HANDLE, "the object is no Direct3D 10 or 11 resource");
     if ((obstacle = read_shape(resource->direct3d, &resource->shape)))
-    {
-        ERR("%s: the resource, of DXGI format %u, cannot be shared: %s", function_of(call)->name,
-            resource->shape.format, obstacle);
-        return CUDA_ERROR_UNKNOWN;
-    }
+        return reject(call, CUDA_ERROR_UNKNOWN, "the resource, of DXGI format %u, cannot be shared: %s",
+                      resource->shape.format, obstacle);
     resource->backend = &host_copy_backend;
     return driver_cuStreamCreate(&resource->stream, CU_STREAM_NON_BLOCKING)
                ?: resource->backend->open(call, resource);

@@ -49,7 +49,7 @@ static CUresult device_of_luid(const LUID *wanted, UINT vendor, CUdevice *device
     return CUDA_ERROR_NO_DEVICE;
 }
 
-static CUresult device_of_vendor_display(const char *name, UINT vendor, CUdevice *device)
+static CUresult device_of_display(const char *name, UINT vendor, CUdevice *device)
 {
     HMODULE gdi = LoadLibraryExW(L"gdi32.dll", NULL, LOAD_LIBRARY_SEARCH_SYSTEM32);
     NTSTATUS(*open_adapter)
@@ -84,13 +84,15 @@ static UINT vendor_of_display(const char *name)
     return vendor;
 }
 
-CUresult device_of_display(const char *name, CUdevice *device)
+CUresult wrap_cuD3D9GetDevice(struct cuD3D9GetDevice_params *params)
 {
-    if (!device || IsBadStringPtrA(name, ~(UINT_PTR)0)) return CUDA_ERROR_INVALID_VALUE;
-    return device_of_vendor_display(name, vendor_of_display(name), device);
+    const char *name = params->pszAdapterName;
+
+    if (!params->pCudaDevice || IsBadStringPtrA(name, ~(UINT_PTR)0)) return CUDA_ERROR_INVALID_VALUE;
+    return device_of_display(name, vendor_of_display(name), params->pCudaDevice);
 }
 
-CUresult device_of_dxgi_adapter(IDXGIAdapter *adapter, CUdevice *device)
+CUresult get_adapter_device(UNUSED struct call *call, CUdevice *device, IDXGIAdapter *adapter)
 {
     DXGI_ADAPTER_DESC description;
 
@@ -105,7 +107,7 @@ static CUresult device_of_dxgi_device(IDXGIDevice *dxgi, CUdevice *device)
     CUresult result;
 
     if (FAILED(IDXGIDevice_GetAdapter(dxgi, &adapter))) return CUDA_ERROR_INVALID_VALUE;
-    result = device_of_dxgi_adapter(adapter, device);
+    result = get_adapter_device(NULL, device, adapter);
     IDXGIAdapter_Release(adapter);
     return result;
 }
@@ -123,7 +125,7 @@ static CUresult device_of_d3d9_device(IDirect3DDevice9 *d3d9, CUdevice *device)
     outcome = IDirect3D9_GetAdapterIdentifier(factory, creation.AdapterOrdinal, 0, &adapter);
     IDirect3D9_Release(factory);
     if (FAILED(outcome)) return CUDA_ERROR_INVALID_VALUE;
-    return device_of_vendor_display(adapter.DeviceName, adapter.VendorId, device);
+    return device_of_display(adapter.DeviceName, adapter.VendorId, device);
 }
 
 CUresult device_of_direct3d(void *object, CUdevice *device)

@@ -41,11 +41,8 @@ CUresult create_context(struct call *call, int version, CUcontext *context, unsi
 
     if ((result = device_of_direct3d(direct3d, &device))) return result;
     if (required && *required != device)
-    {
-        ERR("%s: the Direct3D device is on CUDA device %d, not %d", function_of(call)->name, device,
-            *required);
-        return CUDA_ERROR_INVALID_DEVICE;
-    }
+        return reject(call, CUDA_ERROR_INVALID_DEVICE, "the Direct3D device is on CUDA device %d, not %d",
+                      device, *required);
     if ((result = (legacy ? driver_cuCtxCreate : driver_cuCtxCreate_v2)(context, flags, device)))
         return result;
     if ((result = attach_to_context(*context, &device_keys[version - 9], direct3d, release_direct3d)))
@@ -71,14 +68,4 @@ CUresult get_direct3d(UNUSED struct call *call, int version, void *place)
     if (!context) return CUDA_ERROR_INVALID_CONTEXT;
     *direct3d = find_attachment(context, &device_keys[version - 9]);
     return *direct3d ? CUDA_SUCCESS : CUDA_ERROR_INVALID_GRAPHICS_CONTEXT;
-}
-
-CUresult wrap_cuD3D9GetDevice(struct cuD3D9GetDevice_params *params)
-{
-    return device_of_display(params->pszAdapterName, params->pCudaDevice);
-}
-
-CUresult get_adapter_device(UNUSED struct call *call, CUdevice *device, IDXGIAdapter *adapter)
-{
-    return device_of_dxgi_adapter(adapter, device);
 }

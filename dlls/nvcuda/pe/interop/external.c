@@ -2,43 +2,36 @@
 
 #include "interop.h"
 
-#define KIND(name) [name] = #name " has no Linux counterpart."
-
-static CUresult forward_unless_listed(struct call *call, const char *const *causes, size_t count,
-                                      unsigned int kind)
-{
-    return kind < count && causes[kind] ? refuse_because(call, causes[kind]) : forward(call);
-}
+#define REFUSE(kind)                                                                                         \
+    case kind: return refuse_because(&params->call, #kind " has no Linux counterpart.")
 
 CUresult wrap_cuImportExternalMemory(struct cuImportExternalMemory_params *params)
 {
-    static const char *const causes[] = {
-        KIND(CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_WIN32),
-        KIND(CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_WIN32_KMT),
-        KIND(CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_HEAP),
-        KIND(CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_RESOURCE),
-        KIND(CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D11_RESOURCE),
-        KIND(CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D11_RESOURCE_KMT),
-    };
-
-    if (!IS_READABLE(params->memHandleDesc)) return forward(&params->call);
-    return forward_unless_listed(&params->call, causes, ARRAY_SIZE(causes), params->memHandleDesc->type);
+    switch (IS_READABLE(params->memHandleDesc) ? params->memHandleDesc->type : 0)
+    {
+        REFUSE(CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_WIN32);
+        REFUSE(CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_WIN32_KMT);
+        REFUSE(CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_HEAP);
+        REFUSE(CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_RESOURCE);
+        REFUSE(CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D11_RESOURCE);
+        REFUSE(CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D11_RESOURCE_KMT);
+    default: return forward(&params->call);
+    }
 }
 
 CUresult wrap_cuImportExternalSemaphore(struct cuImportExternalSemaphore_params *params)
 {
-    static const char *const causes[] = {
-        KIND(CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_WIN32),
-        KIND(CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_WIN32_KMT),
-        KIND(CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D12_FENCE),
-        KIND(CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_FENCE),
-        KIND(CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_KEYED_MUTEX),
-        KIND(CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_KEYED_MUTEX_KMT),
-        KIND(CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_WIN32),
-    };
-
-    if (!IS_READABLE(params->semHandleDesc)) return forward(&params->call);
-    return forward_unless_listed(&params->call, causes, ARRAY_SIZE(causes), params->semHandleDesc->type);
+    switch (IS_READABLE(params->semHandleDesc) ? params->semHandleDesc->type : 0)
+    {
+        REFUSE(CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_WIN32);
+        REFUSE(CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_WIN32_KMT);
+        REFUSE(CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D12_FENCE);
+        REFUSE(CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_FENCE);
+        REFUSE(CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_KEYED_MUTEX);
+        REFUSE(CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_KEYED_MUTEX_KMT);
+        REFUSE(CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_WIN32);
+    default: return forward(&params->call);
+    }
 }
 
 CUresult wrap_cuCtxCreate_v4(struct cuCtxCreate_v4_params *params)

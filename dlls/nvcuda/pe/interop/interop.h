@@ -14,8 +14,6 @@ CUresult pool_props_to_linux(struct call *call, CUmemPoolProps *props);
 /* The LUID of Wine's display adapter for the device; false if Wine has none. */
 bool find_adapter_luid(CUdevice device, LUID *luid);
 
-/* adapters.c: each gives CUDA_ERROR_NO_DEVICE when the adapter is no visible CUDA device. */
-CUresult device_of_display(const char *name, CUdevice *device);
-CUresult device_of_dxgi_adapter(IDXGIAdapter *adapter, CUdevice *device);
-/* The object is a Direct3D 9, 10 or 11 device. */
+/* adapters.c */
+/* Takes a Direct3D 9, 10 or 11 device. CUDA_ERROR_NO_DEVICE if CUDA cannot see its GPU. */
 CUresult device_of_direct3d(void *object, CUdevice *device);

@@ -54,16 +54,14 @@ CUresult wrap_cuMemCreate(struct cuMemCreate_params *params)
 
 CUresult wrap_cuMemPoolCreate(struct cuMemPoolCreate_params *params)
 {
+    const CUmemPoolProps *given = params->poolProps;
     CUmemPoolProps copy;
     CUresult result;
 
-    if (!IS_READABLE(params->poolProps)) return forward(&params->call);
-    copy = *params->poolProps;
-    if ((result = pool_props_to_linux(&params->call, &copy)) ||
-        (result = driver_cuMemPoolCreate(params->pool, &copy)))
+    if (!POINT_AT_COPY(params->poolProps, copy)) return forward(&params->call);
+    if ((result = pool_props_to_linux(&params->call, &copy)) || (result = forward(&params->call)))
         return result;
-    set_inheritable((uintptr_t)*params->pool,
-                    asks_for_inheritance(params->poolProps->win32SecurityAttributes));
+    set_inheritable((uintptr_t)*params->pool, asks_for_inheritance(given->win32SecurityAttributes));
     return CUDA_SUCCESS;
 }
 
@@ -104,7 +102,7 @@ CUresult wrap_cuMemPoolExportToShareableHandle(struct cuMemPoolExportToShareable
     return export_handle(&params->call, &params->handle_out, &params->handleType, (uintptr_t)params->pool);
 }
 
-static CUresult import_handle(struct call *call, void **handle, CUmemAllocationHandleType *type)
+static CUresult import_handle(struct call *call, void **handle, CUmemAllocationHandleType *type, void *object)
 {
     bool is_win32 = *type == CU_MEM_HANDLE_TYPE_WIN32;
     NTSTATUS status;
@@ -113,29 +111,21 @@ static CUresult import_handle(struct call *call, void **handle, CUmemAllocationH
 
     if ((result = handle_types_to_linux(call, type))) return result;
     if (is_win32 && (status = wine_server_handle_to_fd(*handle, 0, &fd, NULL)))
-    {
-        ERR("%s: %p is not a handle to shared memory (status %#lx)", function_of(call)->name, *handle,
-            status);
-        return CUDA_ERROR_INVALID_VALUE;
-    }
+        return reject(call, CUDA_ERROR_INVALID_VALUE, "%p is not a handle to shared memory (status %#lx)",
+                      *handle, status);
     if (is_win32) *handle = (void *)(intptr_t)fd;
     result = forward(call);
     if (is_win32) unix_close(fd);
+    if (!result) set_inheritable(read_integer(object, sizeof(uint64_t)), false);
     return result;
 }
 
 CUresult wrap_cuMemImportFromShareableHandle(struct cuMemImportFromShareableHandle_params *params)
 {
-    CUresult result = import_handle(&params->call, &params->osHandle, &params->shHandleType);
-
-    if (!result) set_inheritable(*params->handle, false);
-    return result;
+    return import_handle(&params->call, &params->osHandle, &params->shHandleType, params->handle);
 }
 
 CUresult wrap_cuMemPoolImportFromShareableHandle(struct cuMemPoolImportFromShareableHandle_params *params)
 {
-    CUresult result = import_handle(&params->call, &params->handle, &params->handleType);
-
-    if (!result) set_inheritable((uintptr_t)*params->pool_out, false);
-    return result;
+    return import_handle(&params->call, &params->handle, &params->handleType, params->pool_out);
 }

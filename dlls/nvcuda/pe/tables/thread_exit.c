@@ -1,19 +1,16 @@
 /* A table that only the Windows driver has: older runtimes learn from it that a thread is ending. */
 
-#include <stdlib.h>
-
 #include "export_tables.h"
 
 struct subscriber
 {
-    struct subscriber *next;
     uint64_t serial; /* the handle */
     thread_exit_notice notice;
     void *data;
 };
 
 static CRITICAL_SECTION lock = STATIC_CRITICAL_SECTION;
-static struct subscriber *subscribers; /* newest first */
+static struct map subscribers = MAP_OF(struct subscriber);
 static uint64_t last_serial;
 
 static CUresult add_subscriber(void **handle, thread_exit_notice notice, void *data)
@@ -21,26 +18,25 @@ static CUresult add_subscriber(void **handle, thread_exit_notice notice, void *d
     struct subscriber *subscriber;
 
     if (!handle || !notice) return CUDA_ERROR_INVALID_VALUE;
-    if (!(subscriber = malloc(sizeof(*subscriber)))) return CUDA_ERROR_OUT_OF_MEMORY;
     EnterCriticalSection(&lock);
-    *subscriber = (struct subscriber){subscribers, ++last_serial, notice, data};
-    subscribers = subscriber;
-    *handle = (void *)subscriber->serial;
+    if ((subscriber = map_add(&subscribers, ++last_serial)))
+    {
+        *subscriber = (struct subscriber){last_serial, notice, data};
+        *handle = (void *)last_serial;
+    }
     LeaveCriticalSection(&lock);
-    return CUDA_SUCCESS;
+    return subscriber ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
 }
 
 static CUresult remove_subscriber(void *handle, void **data)
 {
-    struct subscriber **link = &subscribers, *subscriber;
+    struct subscriber removed;
 
     EnterCriticalSection(&lock);
-    while (*link && (*link)->serial != (uintptr_t)handle) link = &(*link)->next;
-    if ((subscriber = *link)) *link = subscriber->next;
+    map_remove(&subscribers, (uintptr_t)handle, &removed);
     LeaveCriticalSection(&lock);
-    if (!subscriber) return CUDA_ERROR_INVALID_VALUE;
-    if (data) *data = subscriber->data;
-    free(subscriber);
+    if (!removed.serial) return CUDA_ERROR_INVALID_VALUE;
+    if (data) *data = removed.data;
     return CUDA_SUCCESS;
 }
 
@@ -52,12 +48,11 @@ void send_thread_exit_notices(void)
 {
     for (uint64_t below = UINT64_MAX;;)
     {
-        struct subscriber *subscriber, copy = {0};
+        struct subscriber copy = {0};
 
         EnterCriticalSection(&lock);
-        for (subscriber = subscribers; subscriber && subscriber->serial >= below;)
-            subscriber = subscriber->next;
-        if (subscriber) copy = *subscriber;
+        FOR_EACH_ENTRY (const struct subscriber, each, &subscribers)
+            if (each->serial < below && each->serial > copy.serial) copy = *each;
         LeaveCriticalSection(&lock);
         if (!copy.notice) return;
         copy.notice(0, copy.data);

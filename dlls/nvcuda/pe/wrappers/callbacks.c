@@ -16,7 +16,7 @@ static bool stream_is_busy(void *stream)
 
 CUresult forward_to_stream(struct call *call, CUstream stream)
 {
-    if (!stream && function_of_this(call)->per_thread) stream = CU_STREAM_PER_THREAD;
+    if (!stream && function_of(call)->per_thread) stream = CU_STREAM_PER_THREAD;
     return forward_to_queue(call, stream, stream_is_busy);
 }
 

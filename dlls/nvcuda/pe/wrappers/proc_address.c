@@ -131,10 +131,7 @@ CUresult wrap_cuGetProcAddress_v2(query *params)
 
     /* The Linux driver crashes on these. */
     if (!params->pfn || IsBadStringPtrA(params->symbol, ~(UINT_PTR)0))
-    {
-        ERR("%s needs a name and a place for the address", function_of(&params->call)->name);
-        return CUDA_ERROR_INVALID_VALUE;
-    }
+        return reject(&params->call, CUDA_ERROR_INVALID_VALUE, "pfn is NULL, or symbol cannot be read");
     result = look_up(params, &found, params->symbolStatus ? params->symbolStatus : &unused);
     if (found != &untouched) *params->pfn = found ? found->address : NULL;
     return result;
