@@ -13,8 +13,8 @@
 extern const char interface_id[];
 extern const uint32_t call_count;
 
-/* The head of every argument block. The unix call returns the library's status, which is never negative, or
- * else a failing NTSTATUS, which always is. So a thunk can end in a jump to the library. */
+/* The head of every argument block. The unix call returns the library's status, which is never negative, or a
+ * failing NTSTATUS, which is always negative. So a thunk can end in a jump to the library. */
 struct call
 {
     uint32_t id;
@@ -65,9 +65,9 @@ enum unix_service
 
 #define UNIX_CODE(call_id) (unix_service_count + (call_id))
 
-/* What a call into the driver may give besides its status and Wine's own. */
-#define STATUS_UNKNOWN_CALLER ((int32_t)0xe0000001) /* use add_caller, and call again */
-#define STATUS_CALLBACK_DUE ((int32_t)0xe0000002)   /* run it, and use resume_call */
+/* Statuses of unix_call_driver, besides the library's and Wine's. */
+#define STATUS_UNKNOWN_CALLER ((int32_t)0xe0000001) /* call unix_add_caller, then try again */
+#define STATUS_CALLBACK_DUE ((int32_t)0xe0000002)   /* run the callback, then unix_resume_call */
 #define STATUS_CALL_STUCK ((int32_t)0xe0000003)
 
 /* Call 0 and its block never change, so that any two builds can tell each other apart. */
@@ -77,7 +77,7 @@ struct identify_params
     const char *path;
 };
 
-/* What the unix side may need of Windows code besides a callback. */
+/* Work other than a callback that the unix side needs Windows code for. Each comment lists the arguments. */
 enum task
 {
     TOUCH_PAGE,           /* an address, and whether to write to it */
@@ -87,7 +87,7 @@ enum task
 /* A call from the driver to Windows code. No callback type has more than five arguments or a float. */
 struct callback
 {
-    const struct trampoline *trampoline; /* NULL for a task, which is in args, followed by its arguments */
+    const struct trampoline *trampoline; /* NULL for a task; args[0] is then an enum task */
     union
     {
         uint64_t args[5];
@@ -98,7 +98,7 @@ struct callback
 /* The PE side's variables that both sides use. */
 struct shared_state
 {
-    volatile int32_t output_pending; /* negative if so: one test covers this and a call's status */
+    volatile int32_t output_pending; /* negative if set, so one test covers it and a call's status */
     volatile bool has_callback_threads;
     volatile uint64_t fault_address; /* of the driver's latest memory fault */
 };
@@ -107,9 +107,9 @@ struct attach_params
 {
     struct shared_state shared;
     void **driver_functions;    /* by call id, once their library is open */
-    void *const *linux_entries; /* likewise: what to give a Linux caller, if the call is to come back to us */
+    void *const *linux_entries; /* by call id: where a Linux caller enters the PE wrapper */
     int unix_pid;
-    int outer_pid;          /* its number in /proc, which may be that of an outer PID namespace; or 0 */
+    int outer_pid;          /* the id in /proc, which may belong to an outer PID namespace; or 0 */
     void *deliver_callback; /* where trampolines jump to */
 };
 
@@ -121,7 +121,7 @@ struct get_variable_params
 
 struct sync_environment_params
 {
-    const char *prefix, *exception; /* how the names start that are shared, and those that are not */
+    const char *prefix, *exception; /* sync the names that start with prefix, but not with exception */
     const char *const *variables;   /* NAME=value for each that has the prefix, then NULL */
 };
 
@@ -179,7 +179,7 @@ struct measure_mapping_params
 struct find_disk_mapping_params
 {
     uint64_t start, end;
-    char folder[256]; /* of a file on a disk that the range shares pages with; else empty */
+    char folder[256]; /* where the disk file is that the range maps; empty if there is none */
 };
 
 struct open_budget_params
@@ -208,6 +208,6 @@ struct reserve_pinned_params
 struct mapped_file
 {
     int fd;
-    uint64_t size; /* to map, which may be more than the file has; or to trim it to */
+    uint64_t size; /* the size to map, which may exceed the file's; or to trim the file to */
     char *view;
 };

@@ -13,7 +13,7 @@ const char *unix_getenv(const char *name);
 bool unix_has_library(const char *part_of_name);
 void unix_close(int fd);
 
-/* files.c: each returns false and describes any error */
-/* An existing file stays as it is, and is no error. */
+/* files.c: each returns false on failure, with the cause in error */
+/* If the file exists, leaves it and the error text alone, and returns false. */
 bool unix_save_new_file(const char *path, const void *data, size_t size, char *error);
 bool unix_disassemble(const char *cubin, const char *listing, char *error);

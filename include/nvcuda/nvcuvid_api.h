@@ -40,8 +40,8 @@ tcuvidUnmapVideoFrame64 cuvidUnmapVideoFrame64;
 CUresult cuvidDecodePictureAsync(CUvideodecoder hDecoder, CUVIDPICPARAMS *pPicParams, CUstream strm);
 CUresult cuvidRegisterDecodeSurfaces(CUvideodecoder hDecoder, void *pDecSurfInfo);
 
-/* nvJPEG has these fill the private tables of the GPU's JPEG decoder and encoder. The sizes are the room that
- * nvJPEG 12.4 to 13.3 leave. */
+/* nvJPEG calls these functions to get the private tables of the GPU's JPEG decoder and encoder. The sizes are
+ * the room that nvJPEG 12.4 to 13.3 leave for the tables. */
 typedef struct
 {
     void *slots[32];
@@ -59,7 +59,7 @@ CUresult __std_1U4S4U_X02(void **encoder);
 CUresult __std_4U4S4U_X04(CUcontext context, void *answer);
 /* NOLINTEND(bugprone-reserved-identifier) */
 
-/* These have no published signature. Linux's take this many integers or pointers. */
+/* These have no published signature. The Linux functions take this many integers or pointers. */
 CUresult cuvidConvertYUVToRGB(CUvideodecoder hDecoder, size_t a, size_t b, size_t c, size_t d, size_t e);
 CUresult cuvidConvertYUVToRGBArray(CUvideodecoder hDecoder, size_t a, size_t b, size_t c, size_t d);
 CUresult cuvidPrivateOp(CUvideodecoder hDecoder, size_t a, size_t b);

@@ -4,7 +4,7 @@
 #define NVCUDA_NVENC_API_H
 
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-/* The header has no form of this for the generator's parser. */
+/* nvEncodeAPI.h defines this macro only for compilers that it knows, and not for the generator's parser. */
 #ifndef __GNUC__
 #define NV_ENC_DEPRECATED
 #endif

@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-/* Only those that the DLL gives itself. */
+/* Only the results that the DLL returns itself. */
 typedef enum
 {
     OPTIX_SUCCESS = 0,

@@ -8,7 +8,7 @@
 void attach_library(struct library *library, HINSTANCE instance);
 
 /* client/version_check.c */
-/* A DllMain must ask this before it calls anything else of the bridge. Logs a mismatch. */
+/* Each DllMain must call this before any function of the bridge. Logs a mismatch. */
 bool bridge_is_of_this_build(HINSTANCE instance);
 
 /* Generated for each DLL. */

@@ -35,7 +35,7 @@ struct mapping
     char permissions[5], path[PATH_MAX];
 };
 
-/* They come in rising order. */
+/* Reads the next line of /proc/self/maps, which is sorted by address. */
 static bool read_mapping(FILE *maps, struct mapping *mapping)
 {
     char line[PATH_MAX + 128];

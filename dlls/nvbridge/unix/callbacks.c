@@ -8,7 +8,8 @@ static int32_t run_for_sender(void *callback)
     return run_on_calling_thread(callback);
 }
 
-/* On the Windows thread whose call this is, also if that is a receiver and the call was passed on to here. */
+/* Runs the callback on the Windows thread that made the current call. That is this thread, or a callback
+ * thread that passed its call on to this driver thread. False if there is no such call. */
 static bool run_on_caller(struct callback *callback)
 {
     return run_on_calling_thread(callback) ||

@@ -15,7 +15,7 @@ static void remove_caller(void *record)
     struct caller *caller = record;
 
     this_thread.caller = NULL;
-    stop_watching(caller);
+    remove_time_limit(caller);
     if (!caller->entry_frame && !caller->suspended) caller->thread = 0;
 }
 

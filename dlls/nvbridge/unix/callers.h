@@ -13,7 +13,7 @@
 #define STACK_SIZE (8 << 20)
 #define STACK_GUARD_SIZE (64 << 10)
 
-/* Reused and never freed, since that of a killed thread is the evidence that it died in the driver. */
+/* Records are reused and never freed: a killed thread's record shows that it died inside the driver. */
 struct caller
 {
     /* On Wine's unix stack. Set while the driver runs on this thread; see stack_switch.c. */
@@ -30,11 +30,11 @@ struct caller
 struct thread_state
 {
     struct caller *caller;
-    struct request *serving; /* on a receiver: the callback that it runs */
-    sigjmp_buf *escape;      /* on a driver thread: the way out of a call that it makes for its callback */
+    struct request *serving; /* on a callback thread: the callback that it is running */
+    sigjmp_buf *escape;      /* on a driver thread that runs a call for a callback: where a fault jumps to */
 };
 
-/* Only this model is safe in a signal handler. */
+/* Only this TLS model is safe in a signal handler. */
 extern HIDDEN __thread __attribute__((tls_model("initial-exec"))) struct thread_state this_thread;
 extern struct caller *_Atomic callers;
 extern struct queue callback_queue;
@@ -50,9 +50,9 @@ bool run_on_calling_thread(struct callback *callback);
 
 /* stack_switch.c */
 HIDDEN NTSTATUS enter_driver(void *args, unixlib_entry_t function, struct caller *caller, void *stack);
-/* Saves where it is in *place, and makes enter_driver() return the status. */
+/* Suspends the call: saves the stack pointer in *place, and makes enter_driver() return the status. */
 HIDDEN void leave_driver_for_now(struct caller *caller, void **place, NTSTATUS status);
-/* A function for enter_driver(): makes leave_driver_for_now() return. */
+/* Pass this to enter_driver() to resume a call: it makes leave_driver_for_now() return. */
 HIDDEN NTSTATUS return_to_place(void *place);
 /* Changes a signal's context so that enter_driver() returns the status. */
 void abandon_call(ucontext_t *context, NTSTATUS status);
@@ -64,4 +64,4 @@ void retry_after_touch(ucontext_t *context, void *address, bool is_write);
 /* watchdog.c */
 /* Gives this thread's call a time limit, if another thread was killed inside the driver. */
 void limit_call_at_exit(void);
-void stop_watching(struct caller *caller);
+void remove_time_limit(struct caller *caller);

@@ -15,7 +15,7 @@ struct suspension
     struct suspension *outer;
 };
 
-/* Runs on the driver's thread, where Wine cannot recover from a fault. */
+/* Makes a callback thread's call on the driver's thread, where Wine cannot recover from a fault. */
 static int32_t call_for_receiver(void *call)
 {
     sigjmp_buf escape, *outer = this_thread.escape;
@@ -27,8 +27,8 @@ static int32_t call_for_receiver(void *call)
     return status;
 }
 
-/* The driver goes by the thread to find the current context, and to tell what a callback may not do.
- * So a call from inside a callback runs on the thread that made the callback. */
+/* The driver keeps the current context, and what a callback may not do, per thread. So a call from inside a
+ * callback runs on the driver thread that sent the callback. */
 static NTSTATUS call_on_sender(void *call)
 {
     int32_t status;

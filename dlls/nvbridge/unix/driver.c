@@ -10,7 +10,7 @@
 
 #define OPEN_FLAGS (RTLD_NOW | RTLD_NODELETE)
 
-/* The copy beside this file comes first, since a container may have none of its own. */
+/* The copy beside nvbridge.so comes first, since a container may have none of its own. */
 static void *open_installed(const char *soname)
 {
     char path[PATH_MAX];

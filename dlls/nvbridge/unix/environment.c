@@ -16,7 +16,7 @@ static size_t count_variables(void)
     return count;
 }
 
-/* The C library never frees the strings. */
+/* Copying the pointers is enough, since the C library never frees the strings. */
 static __attribute__((constructor)) void keep_initial(void)
 {
     if (environ && (initial = calloc(count_variables() + 1, sizeof(*initial))))

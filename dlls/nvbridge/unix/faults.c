@@ -17,7 +17,7 @@
 #define PAGE_FAULT_IS_FETCH 16
 #define TERMINATION_SECONDS 30
 
-/* All those whose handlers in Wine return. It suspends a thread with SIGUSR1. */
+/* Every signal whose handler in Wine returns. Wine suspends a thread with SIGUSR1. */
 static const int caught_signals[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGINT, SIGSEGV, SIGTRAP, SIGUSR1};
 static struct sigaction wine_actions[SIGSYS];
 static void (*nt_terminate_process)(intptr_t process, intptr_t status, intptr_t same_status,
@@ -68,14 +68,14 @@ static bool comes_from_outside(const siginfo_t *info)
     return info->si_signo == SIGTRAP && (info->si_code == TRAP_TRACE || info->si_code == TRAP_HWBKPT);
 }
 
-/* Its arguments are in the registers of both conventions, since Wine has used each. */
+/* Passes the arguments in the registers of both calling conventions, since Wine versions differ. */
 static void terminate(UNUSED int number)
 {
     nt_terminate_process(-1, fatal_status, fatal_status, -1);
 }
 
-/* Wine tells a Windows parent that a process which a signal killed ended with 0. Only a Windows thread can
- * give it another status, and Wine holds SIGALRM back wherever that would be unsafe. */
+/* Wine reports exit code 0 for a process that a signal killed. Only a Windows thread can set another code, so
+ * interrupt one with SIGALRM, which Wine blocks wherever that would be unsafe. */
 static void have_windows_thread_terminate(NTSTATUS status)
 {
     struct sigaction action = {.sa_handler = terminate, .sa_flags = SA_ONSTACK};
@@ -105,7 +105,7 @@ static void end_process(const siginfo_t *info)
 
 static void handle_on_linux_thread(const siginfo_t *info, const ucontext_t *context)
 {
-    /* Ctrl-C goes to any thread, and Wine's handler works only on its own. */
+    /* Ctrl-C goes to any thread, but Wine's handler works only on Wine's threads. */
     if (is_request(info))
     {
         syscall(SYS_tgkill, getpid(), getpid(), info->si_signo);
@@ -130,8 +130,7 @@ static void handle_in_call(const siginfo_t *info, ucontext_t *context)
         abandon_call(context, exception_code(info));
 }
 
-/* Wine tells by the stack pointer that a thread is in a unix call, so it is shown the one on its own stack.
- */
+/* Wine recognizes a unix call by the stack pointer, so show its handler a pointer into Wine's stack. */
 static void pass_to_wine_in_call(siginfo_t *info, ucontext_t *context)
 {
     greg_t *stack = &context->uc_mcontext.gregs[REG_RSP];

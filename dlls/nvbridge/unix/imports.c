@@ -1,5 +1,4 @@
-/* Changes what one Linux library gets for a symbol that it imports. The rest of the process is not affected.
- */
+/* Replaces a symbol that one Linux library imports, and leaves the rest of the process alone. */
 
 #include <dlfcn.h>
 #include <link.h>

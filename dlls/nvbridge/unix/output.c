@@ -17,7 +17,7 @@ struct piece
 };
 
 static FILE *drivers_stdout;
-/* No lock, which a killed thread could keep. */
+/* Lock-free, since a killed thread would never release a lock. */
 static struct piece *_Atomic newest_first;
 
 static ssize_t keep_text(UNUSED void *cookie, const char *text, size_t size)
@@ -57,7 +57,7 @@ static struct piece *reversed(struct piece *list)
     return result;
 }
 
-/* The PE side calls it one thread at a time. The flag stays set until the last piece has been written. */
+/* Called by one thread at a time. output_pending stays set until the last piece has been written. */
 NTSTATUS service_take_output(void *args)
 {
     static struct piece *current;

@@ -34,7 +34,7 @@ static void limit_clean_up(int status, UNUSED void *argument)
     sigset_t alarm;
 
     exit_status = status;
-    if (this_thread.caller) stop_watching(this_thread.caller);
+    if (this_thread.caller) remove_time_limit(this_thread.caller);
     signal(SIGALRM, deadline_passed);
     setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = CLEAN_UP_DEADLINE_MS * 1000}, NULL);
     /* Wine blocks it on the way to exit(). */

@@ -1,4 +1,4 @@
-/* See queue.h. */
+/* The queue between driver threads (senders) and callback threads (receivers); see queue.h. */
 
 #include <errno.h>
 #include <limits.h>
@@ -23,7 +23,7 @@ enum request_state
     READY,
     WITH_RECEIVER,
     WITH_SENDER,
-    CALLED_BACK, /* the receiver is to call the function, and then to say FINISHED */
+    CALLED_BACK, /* the receiver must call the function, and then set FINISHED */
     FINISHED
 };
 
@@ -43,7 +43,7 @@ struct spin
     uint64_t pauses, deadline;
 };
 
-/* On a sender: the request whose receiver it is running a function for. */
+/* On a sender: the request whose receiver has asked this thread to run a function. */
 static __thread __attribute__((tls_model("initial-exec"))) struct request *lent_to;
 
 static uint64_t now_ns(void)
@@ -67,8 +67,8 @@ static void note_cpu(atomic_int *own_cpu)
     if (*own_cpu != cpu) *own_cpu = cpu;
 }
 
-/* False after QUEUE_SPIN_NS, and at once if the other side needs this core. Yielding to it instead would
- * hand a whole time slice to any busy process on the core. */
+/* False after QUEUE_SPIN_NS, and at once if the other side last ran on this core. Yielding instead would hand
+ * a whole time slice to any busy process on the core. */
 static bool keep_spinning(struct spin *spin, const atomic_int *other_cpu)
 {
     if (spin->pauses++ % PAUSES_PER_CHECK == 0)
@@ -125,7 +125,7 @@ static bool await_state(struct queue *queue, struct request *request, enum reque
     }
 }
 
-/* Spares each callback a walk over all the requests that a burst has left behind. */
+/* Stops after the first request unless others are in use, since a burst leaves a long list behind. */
 static struct request *next_in_use(const struct queue *queue, const struct request *request)
 {
     return queue->crowd ? request->next : NULL;
@@ -192,8 +192,7 @@ bool queue_send(struct queue *queue, void *work)
     if ((in_crowd = request != queue->requests)) queue->crowd++;
     note_cpu(&queue->sender_cpu);
     request->state = READY;
-    /* A spinning receiver takes it at once. Asking first whether there is one would slow that receiver down.
-     */
+    /* Give a spinning receiver a moment to take the request: reading its counter would slow it down. */
     for (int i = 0; i < PAUSES_FOR_PICK_UP && queue->awake && request->state == READY; i++)
         __builtin_ia32_pause();
     if (request->state == READY) call_receiver(queue);
@@ -243,7 +242,7 @@ struct request *queue_next(struct queue *queue, struct request *finished, int wa
         if (!sleep_until_called(queue, wait_ms)) break;
         spin = (struct spin){0};
     }
-    /* Senders call nobody while a receiver spins, so one that stops must pass on what it leaves. */
+    /* Senders wake nobody while a receiver spins, so wake another receiver for any request that is left. */
     queue->spinners--;
     if (has_ready_request(queue, request)) call_receiver(queue);
     if (!request) queue->awake--;

@@ -1,7 +1,7 @@
-/* Hands work from a sender to a receiver while the sender waits.
+/* Hands work from a sender (a driver thread) to a receiver (a callback thread) while the sender waits.
  *
- * It takes no lock and waits only on futexes: ExitProcess kills a receiver at any instruction, and Wine 8.0
- * crashes when it kills one inside pthread_cond_wait(). */
+ * The queue takes no lock and waits only on futexes: ExitProcess kills a receiver at any instruction, and
+ * Wine 8.0 crashes when it kills a thread inside pthread_cond_wait(). */
 
 #pragma once
 
@@ -19,7 +19,7 @@ struct doorbell
 
 struct request;
 
-/* Travels inside the request, so that a hand-over moves one cache line. */
+/* The work is copied into the request, so that a hand-over moves one cache line. */
 #define QUEUE_WORK_SIZE 48
 
 /* All zeroes is an empty queue. */
@@ -29,25 +29,24 @@ struct queue
     _Alignas(64) struct doorbell bell;
     atomic_uint spinners;
     char rest_of_line[52];
-    struct request *_Atomic requests; /* reused and never freed: one for each sender that waited at once */
+    struct request *_Atomic requests; /* never freed; as many as senders have ever waited at once */
     atomic_bool closed;
     atomic_int awake;                    /* receivers that spin or work */
-    atomic_int crowd;                    /* senders that use another request than the first */
+    atomic_int crowd;                    /* senders that use any request but the first */
     atomic_int sender_cpu, receiver_cpu; /* where each side last ran */
 };
 
-/* Returns when a receiver has finished the work, which it may have changed. False if the queue was closed
- * first. */
+/* Waits until a receiver has finished the work, and copies it back. False if the queue was closed first. */
 bool queue_send(struct queue *queue, void *work);
-/* Finishes a request, if one is given, and takes the next. NULL if closed, or if none came in the time.
- * A negative time has no end. */
+/* Marks the finished request, if any, as done and takes the next. NULL if the queue is closed, or after
+ * wait_ms; a negative wait_ms means no limit. */
 struct request *queue_next(struct queue *queue, struct request *finished, int wait_ms);
 void *request_work(struct request *request);
 /* Has the request's sender call the function. False if the queue was closed first. */
 bool queue_run_on_sender(struct queue *queue, struct request *request, int32_t (*function)(void *),
                          void *argument, int32_t *result);
-/* From inside such a function: has the receiver that waits for it call this one. False anywhere else, and if
- * the queue was closed first. */
+/* For use inside queue_run_on_sender()'s function: has the waiting receiver call another function. False
+ * anywhere else, and if the queue was closed first. */
 bool queue_run_on_waiting_receiver(struct queue *queue, int32_t (*function)(void *), void *argument);
 /* Work is coming: get a receiver spinning. */
 void queue_expect(struct queue *queue);

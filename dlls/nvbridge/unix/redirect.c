@@ -1,5 +1,5 @@
-/* A Linux library that opens another one would call it behind our back. It finds that one's functions through
- * dlsym(), so its import of dlsym() is replaced. */
+/* The Linux CUDA runtime opens libcuda itself and would bypass our wrappers. Such a library finds its
+ * functions with dlsym(), so driver.c replaces its import of dlsym() with this function. */
 
 #include <dlfcn.h>
 #include <string.h>

@@ -28,7 +28,7 @@ __asm__(".text\n"
         "    andq $-16, %rcx\n"
         "    movq %rcx, %rsp\n"
         "    call *%rsi\n"
-        /* With the caller in rbx and the status in eax. The frame is that of the latest resumption. */
+        /* rbx holds the struct caller and eax the status. Returns from the latest enter_driver(). */
         "leave_driver:\n"
         "    movq (%rbx), %rsp\n"
         "    movq $0, (%rbx)\n"

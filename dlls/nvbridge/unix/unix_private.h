@@ -15,7 +15,7 @@ typedef NTSTATUS (*unixlib_entry_t)(void *args);
 #define SERVICE_ENTRY(name) [unix_##name] = service_##name,
 UNIX_SERVICES(SERVICE_PROTOTYPE)
 
-/* For a DLL's own unix code: a function of its Linux library, or NULL if that lacks it. */
+/* For a DLL's own unix code: the named function of its Linux library, or NULL if the library lacks it. */
 #define DRIVER_FUNCTION(name) ((__typeof__(name) *)driver_functions[call_##name])
 
 /* Generated, by call id. */
@@ -33,9 +33,9 @@ NTSTATUS thunk_private_slot(void *args);
 /* callbacks.c */
 uint64_t deliver_callback(uint64_t a0, uint64_t a1, uint64_t a2, uint64_t a3, uint64_t a4,
                           const struct trampoline *trampoline);
-/* Has Windows code serve the call if any can run, and else makes it directly. */
+/* Runs the call through its PE wrapper, or directly if no thread can run Windows code. */
 NTSTATUS call_from_linux(struct call *call);
-/* By Windows code. False if none can run, or if the address is not in the program's memory. */
+/* Has Windows code touch the page. False if no thread can, or if Wine has not mapped the address. */
 bool have_page_touched(void *address, bool is_write);
 
 /* imports.c */

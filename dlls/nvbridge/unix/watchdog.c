@@ -39,7 +39,7 @@ static void start_timer(struct caller *caller, struct id_range calls)
             NULL);
 }
 
-void stop_watching(struct caller *caller)
+void remove_time_limit(struct caller *caller)
 {
     if (atomic_exchange(&caller->has_timer, false)) syscall(SYS_timer_delete, caller->timer);
 }
@@ -51,7 +51,7 @@ void limit_call_at_exit(void)
             start_timer(this_thread.caller, (struct id_range){0, call_count});
 }
 
-/* After this thread's call has faulted. The PE side lets no new call into those libraries. */
+/* After this thread's call has faulted: limits the other threads' calls. The PE side refuses new calls. */
 NTSTATUS service_give_up_driver(void *args)
 {
     /* Wine's own recovery, from a signal that another process sent, skips the end of enter_driver(). */

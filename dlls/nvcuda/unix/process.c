@@ -1,4 +1,4 @@
-/* The Linux side of the process. */
+/* Queries about the Linux process, and its file descriptors, for the PE side. */
 
 #include <link.h>
 #include <stdlib.h>

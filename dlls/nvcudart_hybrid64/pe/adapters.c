@@ -1,4 +1,4 @@
-/* LUIDs and Direct3D objects, through nvcuda.dll. Its devices and errors have the runtime's numbers. */
+/* LUIDs and Direct3D objects, through nvcuda.dll, which numbers devices and errors as the runtime does. */
 
 #define COBJMACROS
 #include "pe_calls.h"
@@ -58,7 +58,7 @@ cudaError_t list_devices(UNUSED struct call *call, unsigned int *count, int *dev
     return FROM_NVCUDA(cuD3D11GetDevices(count, devices, capacity, direct3d, list));
 }
 
-/* Freeing nothing makes the runtime's context current. */
+/* cudaFree(NULL) makes the runtime's context current. */
 cudaError_t register_resource(UNUSED struct call *call, struct cudaGraphicsResource **handle, void *object,
                               unsigned int flags)
 {

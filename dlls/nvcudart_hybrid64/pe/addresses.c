@@ -1,4 +1,4 @@
-/* Functions that give out the driver's addresses, for which nvcuda.dll has its own. */
+/* Functions that return the driver's code addresses. The program must get nvcuda.dll's instead. */
 
 #include "pe_calls.h"
 
@@ -28,7 +28,7 @@ cudaError_t wrap_cudaGetExportTable(struct cudaGetExportTable_params *params)
 
     if (table && IS_READABLE(params->pExportTableId) && !cuGetExportTable(table, params->pExportTableId))
         return cudaSuccess;
-    /* The runtime has a few of its own. */
+    /* The runtime has a few tables of its own. */
     if ((result = forward(&params->call))) return result;
     return own_error(&this_library, copy_private_table(&this_library, table, params->pExportTableId, NULL));
 }

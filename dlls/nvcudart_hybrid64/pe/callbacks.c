@@ -1,4 +1,4 @@
-/* What the bridge cannot know of callbacks: streams, and one that is inside a struct. */
+/* The parts of callbacks that depend on the runtime: streams, and a callback inside a struct. */
 
 #include "pe_calls.h"
 

@@ -1,4 +1,4 @@
-/* The one export. A shim asks it for each of its functions, by CUPTI's number. */
+/* The only export. NVIDIA's Windows runtime, a shim, asks it for each function by CUPTI's number. */
 
 #include "pe_calls.h"
 
@@ -80,7 +80,7 @@ static api_status refuse_unknown(struct private_slot_params *params)
     return own_error(&this_library, cudaErrorNotSupported);
 }
 
-/* A shim asks for all that it knows, so the line waits for a call. */
+/* A shim looks up every function that it knows, so log an unknown function only when it is called. */
 static void *unknown_function(uint32_t number)
 {
     struct private_slot slot = {
@@ -88,7 +88,7 @@ static void *unknown_function(uint32_t number)
 
     if (number >= MAX_UNKNOWN)
     {
-        FIXME("%u is no number of a runtime function", number);
+        FIXME("%u is too large to be the number of a runtime function", number);
         return NULL;
     }
     return add_forwarder(&slot);
@@ -100,11 +100,11 @@ void *__cudaGetProcAddress(const struct request *request)
 
     if (!IS_READABLE(request) || request->size < sizeof(*request))
     {
-        ERR("the request is not one of a CUDA 13 shim");
+        ERR("the request is unreadable, or too short to come from CUDA 13's runtime");
         return NULL;
     }
     if (request->number == NUMBER(__cudaGetProcAddress_v13000)) return __cudaGetProcAddress;
-    /* If there is no libcuda, the Linux runtime would not say why. This call does. */
+    /* If libcuda is missing, the Linux runtime would not say so. This call makes nvcuda.dll log it. */
     if (request->number == NUMBER(cudaDriverGetVersion_v3020)) cuDriverGetVersion(&(int){0});
     if ((found = function_for_version(request)) ||
         (found = function_numbered(&this_library, request->number)))

@@ -2,7 +2,7 @@
 
 #include "pe_calls.h"
 
-/* Each thread's last error, unless the runtime has had a later one. Most programs never need it. */
+/* The TLS slot for the last error that we raised. Allocated late, since most programs never need it. */
 static volatile LONG own_errors = (LONG)TLS_OUT_OF_INDEXES;
 
 void remember_error(api_status status)

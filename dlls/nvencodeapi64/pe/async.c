@@ -1,14 +1,14 @@
-/* Async mode, on a Linux encoder that runs in synchronous mode.
+/* Emulates async mode on the Linux encoder, which has only synchronous mode.
  *
- * An event says that its output may be locked. On Linux that is so once its picture needs no more input, and
- * the lock then waits for the hardware. */
+ * A picture's event tells the program that it may lock the output. We set the event once the picture needs no
+ * more input; nvEncLockBitstream then waits for the hardware. */
 
 #include <string.h>
 
 #include "sessions.h"
 
-/* A struct's size changes by a few words between API versions, and the members that we use stay in place.
- * Each ends in many reserved zeroes, so the program's can be copied without its end, into one with room. */
+/* A struct's size changes by a few words between API versions, but the members that we use stay in place.
+ * Each struct ends in reserved zeroes, so we copy all but the end, into a larger zeroed buffer. */
 #define SIZE_CHANGE 64
 #define ROOMY(type)                                                                                          \
     union                                                                                                    \
@@ -46,7 +46,7 @@ static bool make_synchronous(NV_ENC_INITIALIZE_PARAMS *copy)
     return async;
 }
 
-/* NVIDIA's sample relies on this bound too. With no configuration, a preset decides. */
+/* How many pictures the encoder may hold back, as NVIDIA's sample computes it. A preset's is unknown. */
 static uint32_t most_held(const NV_ENC_CONFIG *config)
 {
     if (IsBadReadPtr(config, offsetof(NV_ENC_CONFIG, encodeCodecConfig))) return UINT32_MAX;
@@ -78,7 +78,7 @@ NVENCSTATUS wrap_nvEncReconfigureEncoder(struct nvEncReconfigureEncoder_params *
     const uint32_t *version = (const uint32_t *)params->reInitEncodeParams;
     ROOMY(NV_ENC_RECONFIGURE_PARAMS) copy = {0};
 
-    /* This one ends in flags, so its size must be exact. */
+    /* This struct ends in flags, not in reserved zeroes, so the size must be exact. */
     if (!IS_READABLE(version) ||
         !use_copy(&params->reInitEncodeParams, &copy, STRUCT_REVISION(*version) < 2 ? 1824 : 1816))
         return forward(&params->call);
@@ -88,7 +88,7 @@ NVENCSTATUS wrap_nvEncReconfigureEncoder(struct nvEncReconfigureEncoder_params *
     return NV_ENC_ERR_UNSUPPORTED_PARAM;
 }
 
-/* The event is in our copy of the call's struct. */
+/* Submits a picture. place points to the event in our copy of the call's struct. */
 static NVENCSTATUS submit(struct call *call, void *encoder, HANDLE *place, bool ends_stream)
 {
     HANDLE event = *place;
@@ -119,7 +119,7 @@ NVENCSTATUS wrap_nvEncRunMotionEstimationOnly(struct nvEncRunMotionEstimationOnl
     return submit(&params->call, params->encoder, &copy.value.completionEvent, false);
 }
 
-/* Only with an output buffer does it encode anything. */
+/* This call encodes a picture only if it is given an output buffer. */
 NVENCSTATUS wrap_nvEncRestoreEncoderState(struct nvEncRestoreEncoderState_params *params)
 {
     ROOMY(restore_state_params) copy = {0};
@@ -129,7 +129,7 @@ NVENCSTATUS wrap_nvEncRestoreEncoderState(struct nvEncRestoreEncoderState_params
     return submit(&params->call, params->encoder, &copy.value.completionEvent, false);
 }
 
-/* After its event, a program expects the output to be there even if it does not wait. */
+/* Once the event is set, a program expects the output even with doNotWait. */
 NVENCSTATUS wrap_nvEncLockBitstream(struct nvEncLockBitstream_params *params)
 {
     NV_ENC_LOCK_BITSTREAM *lock = params->lockBitstreamBufferParams;

@@ -1,4 +1,4 @@
-/* Opening and closing a session. The Linux encoder would take a Direct3D object for something else. */
+/* Opens and closes sessions, and refuses Direct3D objects, which the Linux encoder would misread. */
 
 #include "sessions.h"
 
@@ -39,7 +39,7 @@ NVENCSTATUS wrap_nvEncRegisterResource(struct nvEncRegisterResource_params *para
     return forward(&params->call);
 }
 
-/* First, since another thread's new session may get the same address. */
+/* The session is removed first, since another thread's new session may get the same address. */
 NVENCSTATUS wrap_nvEncDestroyEncoder(struct nvEncDestroyEncoder_params *params)
 {
     remove_session(params->encoder);

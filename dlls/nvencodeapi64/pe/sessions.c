@@ -1,4 +1,4 @@
-/* See sessions.h. */
+/* Tracks each session's completion events, and sets each event when its picture's output is ready. */
 
 #include <stdlib.h>
 
@@ -7,15 +7,15 @@
 struct event
 {
     HANDLE handle;
-    uint64_t picture;   /* the number of the one whose output it waits for, from 1; or 0 */
-    struct event *next; /* those that wait are in the order of their pictures */
+    uint64_t picture;   /* the picture that the event waits for, counted from 1; or 0 */
+    struct event *next; /* waiting events are in picture order */
 };
 
 struct session
 {
     void *encoder;
     bool is_async, has_output;
-    uint64_t submitted, ready; /* pictures, and how many of the first have their output */
+    uint64_t submitted, ready; /* counts of pictures; the first "ready" have their output */
     uint32_t most_held;        /* by the configuration */
     uint32_t lookahead;        /* known once it has output */
     struct event *events;
@@ -24,7 +24,7 @@ struct session
 static CRITICAL_SECTION lock = STATIC_CRITICAL_SECTION;
 static struct map sessions = MAP_OF(struct session);
 
-/* No event has a null handle, so that finds the end. */
+/* Returns the link that points to the event. A NULL handle finds the end of the list. */
 static struct event **event_link(struct session *session, HANDLE handle)
 {
     struct event **link = &session->events;
@@ -120,15 +120,15 @@ NVENCSTATUS use_event(void *encoder, HANDLE handle, enum event_action action)
     if (action == REGISTER_EVENT && status == NV_ENC_ERR_EVENT_NOT_REGISTERD)
         status = add_event(session, handle);
     LeaveCriticalSection(&lock);
-    if (status == NV_ENC_ERR_INVALID_ENCODERDEVICE) ERR("%p is no open encoder", encoder);
-    if (status == NV_ENC_ERR_INVALID_EVENT) ERR("the completion event %p is no open handle", handle);
+    if (status == NV_ENC_ERR_INVALID_ENCODERDEVICE) ERR("%p is not an open encoder", encoder);
+    if (status == NV_ENC_ERR_INVALID_EVENT) ERR("the completion event %p is not an open handle", handle);
     if (status == NV_ENC_ERR_EVENT_NOT_REGISTERD) ERR("the completion event %p is not registered", handle);
     return status;
 }
 
-/* Linux does not say which outputs a success has made. Lookahead first fills its queue, and the first picture
- * is no B-frame, so the pictures that precede the first success give the queue's length. That many stay
- * behind from then on. */
+/* The Linux encoder does not say which outputs are ready after a success. With lookahead, it first fills its
+ * queue, and the first picture is not a B-frame. So the number of pictures before the first success is the
+ * queue's length, and that many pictures stay behind from then on. */
 static void count_ready(struct session *session, enum submission submission)
 {
     uint64_t behind = session->submitted - session->ready;
@@ -140,7 +140,7 @@ static void count_ready(struct session *session, enum submission submission)
         behind = 0;
     else if (submission == ENCODED)
         behind = min(behind, session->lookahead);
-    /* That length may include room for B-frames. The program may have no buffers to count them twice. */
+    /* That length may include room for B-frames. Counting them twice could use up the program's buffers. */
     else if (session->lookahead && session->lookahead <= session->most_held)
         behind = min(behind, session->most_held);
     session->ready = session->submitted - behind;

@@ -1,4 +1,4 @@
-/* Functions that give out addresses of the library's own. */
+/* Functions that return an address inside the Linux library. */
 
 #include "pe_calls.h"
 

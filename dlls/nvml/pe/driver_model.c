@@ -1,5 +1,4 @@
-/* Wine shows each GPU as a WDDM adapter, and nvcuda.dll agrees: a device has a LUID and is not in TCC mode.
- */
+/* Every GPU is a WDDM adapter under Wine. This matches nvcuda.dll, whose devices have a LUID and no TCC. */
 
 #include "pe_calls.h"
 

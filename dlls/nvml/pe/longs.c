@@ -1,4 +1,4 @@
-/* The longs that cannot be converted one by one. */
+/* Longs that the generator cannot convert: arrays of mask bits, and values that need 64 bits. */
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,7 +19,7 @@ nvmlReturn_t get_mask(struct call *call, unsigned int *count, unsigned long **ma
     return result;
 }
 
-static void keep_whole(nvmlValueType_t *type, nvmlValue_t value)
+static void widen_type_if_needed(nvmlValueType_t *type, nvmlValue_t value)
 {
     if (*type == NVML_VALUE_TYPE_UNSIGNED_LONG && value.ullVal != value.ulVal)
         *type = NVML_VALUE_TYPE_UNSIGNED_LONG_LONG;
@@ -30,7 +30,8 @@ nvmlReturn_t wrap_nvmlDeviceGetFieldValues(struct nvmlDeviceGetFieldValues_param
     nvmlReturn_t result = forward(&params->call);
 
     for (int i = 0; !result && i < params->valuesCount; i++)
-        if (!params->values[i].nvmlReturn) keep_whole(&params->values[i].valueType, params->values[i].value);
+        if (!params->values[i].nvmlReturn)
+            widen_type_if_needed(&params->values[i].valueType, params->values[i].value);
     return result;
 }
 
@@ -40,6 +41,6 @@ nvmlReturn_t wrap_nvmlDeviceGetSamples(struct nvmlDeviceGetSamples_params *param
     nvmlReturn_t result = forward(&params->call);
 
     for (unsigned int i = 0; !result && i < capacity && i < *params->sampleCount; i++)
-        keep_whole(params->sampleValType, params->samples[i].sampleValue);
+        widen_type_if_needed(params->sampleValType, params->samples[i].sampleValue);
     return result;
 }

@@ -1,8 +1,8 @@
-/* Process ids, which are Linux's to the library and Windows' to the program. */
+/* Converts process ids: the library uses Linux ids, and the program Windows ids. */
 
 #include "pe_calls.h"
 
-/* The count is the capacity before the call. After it, it may be the number needed. */
+/* Before the call, *count is the list's capacity. Afterwards it may be the larger number that is needed. */
 static nvmlReturn_t forward_list(struct call *call, void *list, size_t member, size_t stride,
                                  const unsigned int *count)
 {
@@ -51,7 +51,7 @@ nvmlReturn_t forward_with_id(struct call *call, unsigned int *id)
     unsigned int given = *id;
     nvmlReturn_t result = NVML_ERROR_NOT_FOUND;
 
-    /* Names come from /proc. Which id the kernel's driver knows depends on its version. */
+    /* Try the outer id first: /proc uses it, and so do some versions of the kernel driver. */
     if ((*id = outer_process_id(given))) result = forward(call);
     if (result == NVML_ERROR_NOT_FOUND)
     {

@@ -1,4 +1,4 @@
-/* See slots.h. */
+/* Wrappers for the OptiX functions that take a callback or a path, or return text. */
 
 #include <stdlib.h>
 #include <string.h>

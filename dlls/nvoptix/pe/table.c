@@ -5,7 +5,7 @@
 #include "slots.h"
 
 #define NEWEST_KNOWN_ABI 118
-/* These are in the same place in every version, and so in those that we do not know. */
+/* These slots are in the same place in every known version, so we assume the same of newer versions. */
 #define COMMON_SLOTS (slot_optixModuleCreate + 1)
 #define ABI_WITHOUT_SET_MODEL 44
 #define FIRST_ERROR 7000
@@ -47,7 +47,7 @@ static void *forwarder_for(void *native, enum optix_slot name)
                                                 .returns_status = name > slot_optixGetErrorString});
 }
 
-/* For the trace and the stats, since we have no header that lists them. */
+/* Asks the library for its error names, which the trace and stats need and no header of ours lists. */
 static void learn_error_names(void *get_name)
 {
     static struct enum_name names[ERROR_COUNT + 2] = {{OPTIX_SUCCESS, "OPTIX_SUCCESS"}};

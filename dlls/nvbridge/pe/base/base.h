@@ -1,4 +1,4 @@
-/* What the PE side needs of Wine and of its surroundings. Nothing here knows of calls or libraries. */
+/* Helpers for all PE code: the unix library, text, paths, settings, process ids and pages. */
 
 #pragma once
 
@@ -16,7 +16,7 @@ static UNUSED RTL_CRITICAL_SECTION_DEBUG lock_debug_info;
         &lock_debug_info, -1, 0, 0, 0, 1000                                                                  \
     }
 
-/* A pointer that fails this goes to the driver untouched, which then gives its own answer. */
+/* Wrappers pass an unreadable pointer on untouched, so that the driver gives its own error. */
 #define IS_READABLE(pointer) ((pointer) && !IsBadReadPtr(pointer, sizeof(*(pointer))))
 /* Points an argument at a copy of its struct, since the program's may be read-only or in use on another
  * thread. False if it cannot be read. */
@@ -37,7 +37,7 @@ WCHAR *widen(UINT code_page, const char *text);
 char *narrow(UINT code_page, const WCHAR *text);
 
 /* paths.c: each returns a block for free(), or NULL */
-/* With the backslashes of the rest as slashes. */
+/* Concatenates the two, and turns the backslashes in rest into slashes. */
 char *append_path(const char *folder, const char *rest);
 char *unix_path(const WCHAR *path);
 char *ansi_path_from_unix(const char *path);
@@ -45,16 +45,16 @@ char *ansi_path_from_unix(const char *path);
 /* settings.c */
 /* A variable's value without the blanks and quotes that scripts leave, for free(); NULL if empty. */
 WCHAR *read_setting(const WCHAR *name);
-/* Its bytes in the Unix environment that the process started with, or NULL. */
+/* The variable's bytes in the Unix environment that the process started with, or NULL. */
 const char *unix_variable(const char *name);
-/* True if Windows code sees another text, as it does for accents under LC_ALL=C. */
+/* True if the text does not survive Wine's conversion to UTF-16, as with accents under LC_ALL=C. */
 bool locale_mangles(const char *unix_text);
-/* The Unix path for one that starts with ~, for free(); NULL for any other. */
+/* Expands a leading ~ to HOME, for free(). NULL if the path has no such ~. */
 char *expand_home(const char *path);
 
 /* environment.c */
-/* Shares the variables that start with the prefix and not with the exception, if any. The
- * list ends with NULL. */
+/* Copies the Windows variables whose names start with prefix, but not with exception (which may be NULL), to
+ * the Unix environment. Those in path_variables, which ends with NULL, become Unix paths. */
 void sync_environment(const char *prefix, const char *exception, const char *const *path_variables);
 
 /* process_ids.c */
@@ -62,14 +62,14 @@ void publish_process_id(void);
 /* A process that has not loaded the bridge keeps its Linux id. */
 DWORD windows_process_id(DWORD linux_id);
 DWORD linux_process_id(DWORD windows_id);
-/* Its id outside its PID namespace. 0 if it has none, or cannot know it. */
+/* The process's Linux id outside its PID namespace. 0 if it has no such id, or cannot find it out. */
 DWORD outer_process_id(DWORD windows_id);
 
 /* kernel_output.c */
 void write_kernel_output(void);
 
 /* pages.c */
-/* Any exception goes to the program's handlers. False if the address is in no block that Wine has mapped. */
+/* Reads or writes the byte; the program's handlers get any exception. False if Wine has not mapped it. */
 bool touch_page(void *address, bool is_write);
 /* Makes the write-watched pages that the range starts with writable. */
 void lift_write_watch(void *address, size_t size);
@@ -78,10 +78,9 @@ void lift_write_watch(void *address, size_t size);
 struct block
 {
     uint64_t address, size;
-    uint32_t tag; /* the owner's own; a new block at an old address may have another */
+    uint32_t tag; /* chosen by the map's owner; tells a new block from an old one at the same address */
 };
 
-/* For a map of blocks: calls drop(), under the lock, for each that no longer exists. The test runs without
- * it. */
+/* Calls drop(), under the lock, for each block in the map that is gone. exists() runs without the lock. */
 void sweep_blocks(const struct map *blocks, CRITICAL_SECTION *lock, bool (*exists)(uint64_t address),
                   void (*drop)(uint64_t address));

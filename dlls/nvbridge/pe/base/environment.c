@@ -13,8 +13,8 @@ static bool is_listed(const char *const *list, const char *name)
     return *list;
 }
 
-/* Whether Wine makes that text of those bytes, as far as they go. */
-static bool spells(const char *bytes, const WCHAR *text, bool whole)
+/* Whether Wine's conversion of the bytes equals the text, or (unless whole is set) the start of the text. */
+static bool converts_to(const char *bytes, const WCHAR *text, bool whole)
 {
     WCHAR *wide = bytes ? widen(CP_UNIXCP, bytes) : NULL;
     bool same = wide && !wcsncmp(wide, text, wcslen(wide) + whole);
@@ -23,17 +23,17 @@ static bool spells(const char *bytes, const WCHAR *text, bool whole)
     return same;
 }
 
-/* For free(); NULL if it has no Unix form. */
+/* Returns the variable's path in Unix form, for free(). Logs the cause and returns NULL if there is none. */
 static char *convert_path(const char *name, const char *value, const WCHAR *given)
 {
-    bool is_spelled = spells(value, given, false);
+    bool is_intact = converts_to(value, given, false);
     WCHAR *wide = NULL;
     char *path = NULL;
 
-    if (is_spelled && (!*value || *value == '/' || !strcmp(value, "stdout") || !strcmp(value, "stderr")))
+    if (is_intact && (!*value || *value == '/' || !strcmp(value, "stdout") || !strcmp(value, "stderr")))
         return _strdup(value);
-    if (is_spelled && (path = expand_home(value))) return path;
-    if (!is_spelled || locale_mangles(value))
+    if (is_intact && (path = expand_home(value))) return path;
+    if (!is_intact || locale_mangles(value))
         ERR("ignoring %s: Wine cannot spell %s in this locale; set LC_ALL=C.UTF-8", name, debugstr(value));
     else if (!(wide = widen(CP_UNIXCP, value)) || !(path = unix_path(wide)))
         ERR("ignoring %s: %s is on no drive of this prefix", name, debugstr(value));
@@ -41,12 +41,12 @@ static char *convert_path(const char *name, const char *value, const WCHAR *give
     return path;
 }
 
-/* The bytes that Wine made the value of, if it did: its locale may not give them back. For free(). */
+/* For free(). An inherited value keeps its Unix bytes, which converting back might not restore. */
 static char *original_bytes(const char *name, const WCHAR *value)
 {
     const char *original = unix_variable(name);
 
-    return spells(original, value, true) ? _strdup(original) : narrow(CP_UNIXCP, value);
+    return converts_to(original, value, true) ? _strdup(original) : narrow(CP_UNIXCP, value);
 }
 
 /* NAME=value as the driver should see it, for free(). */

@@ -6,9 +6,8 @@
 
 #define STDOUT_INDEX 1
 
-/* What the program printed before should come first, as on Linux, where the two share a buffer. Both C
- * libraries are imported: looking one up would wait for the loader lock, whose owner may be waiting for us.
- */
+/* The program's earlier output should come first, as on Linux. Both C libraries are imported, since
+ * GetModuleHandle would wait for the loader lock, whose owner may be waiting for us. */
 static void flush_program_output(void)
 {
     ucrt_fflush(ucrt_stream(STDOUT_INDEX));

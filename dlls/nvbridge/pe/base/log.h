@@ -34,7 +34,7 @@ void line_add_list(struct line *line, const char *format, va_list args);
 /* Adds a program's string, quoted and escaped so that it stays on one line. */
 void line_add_string(struct line *line, const char *string);
 const char *quoted(struct line *storage, const char *string);
-/* Always with a decimal point. printf's %f and %g follow the program's locale, so no format has them. */
+/* Use these instead of %f and %g, whose decimal point follows the program's locale. */
 void line_add_real(struct line *line, double value);
 const char *quotient(struct line *storage, uint64_t dividend, uint64_t divisor, int decimals);
 
@@ -44,7 +44,7 @@ void debug_log_always(const char *function, const char *format, ...) PRINTF_LIKE
 void debug_write_plain(const struct line *line);
 
 #define ERR(...) debug_log(DEBUG_ERR, __func__, __VA_ARGS__)
-/* For why there is no GPU, or why all later calls fail. It ignores WINEDEBUG, which launchers set to -all. */
+/* Says why there is no GPU, or why all later calls fail. Ignores WINEDEBUG, which launchers set to -all. */
 #define ERR_ALWAYS(...) debug_log_always(__func__, __VA_ARGS__)
 #define ONCE(statement)                                                                                      \
     do                                                                                                       \

@@ -21,8 +21,8 @@ static char *following(const struct map *map, char *entry)
                : entry + map->entry_size;
 }
 
-/* The key's entry, or the unused one where it would go. The index is the hash's low bits: with the high ones,
- * removing keys in the table's order would crowd the rest each time that it shrinks. */
+/* Returns the key's entry, or the unused entry where the key would go. The index is the hash's low bits: with
+ * the high bits, removing keys in table order would crowd the rest each time the table shrinks. */
 static char *probe(const struct map *map, uint64_t key)
 {
     uint64_t mixed = key * 0x9e3779b97f4a7c15ull,

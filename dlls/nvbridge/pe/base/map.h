@@ -20,8 +20,8 @@ struct map
 #define FOR_EACH_ENTRY(type, entry, map) for (type *entry = NULL; (entry = map_next(map, entry));)
 
 void *map_find(const struct map *map, uint64_t key);
-/* The key's entry, which is otherwise zeroed if it is new. NULL when out of memory. */
+/* Finds or adds the key's entry. A new entry is zeroed but for its key. NULL when out of memory. */
 void *map_add(struct map *map, uint64_t key);
-/* Unless it is NULL, removed gets the entry, or zeroes if there was none. */
+/* Copies the entry to removed, which may be NULL. If there is no entry, zeroes removed and returns false. */
 bool map_remove(struct map *map, uint64_t key, void *removed);
 void *map_next(const struct map *map, const void *entry);

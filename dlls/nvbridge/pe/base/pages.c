@@ -6,7 +6,7 @@
 #define PAGE_SIZE 4096
 #define WRITABLE (PAGE_READWRITE | PAGE_EXECUTE_READWRITE)
 
-/* A write that loses none of another thread's. */
+/* Writes the byte without changing it, atomically, so that another thread's write is not lost. */
 static void write_in_place(char *byte)
 {
     __asm__ volatile("lock orb $0, %0" : "+m"(*byte));

@@ -1,8 +1,8 @@
-/* Linux process ids to Windows ones, and back. Wine tells no process another's Linux id, so each publishes
- * both of its own, as the counts of named semaphores, which end with it.
+/* Converts between Linux and Windows process ids. Wine cannot tell another process's Linux id, so each
+ * process publishes its ids as the counts of named semaphores, which vanish when it ends.
  *
- * In a PID namespace a process has an outer id too, which some drivers report. Linux tells it that id only
- * if /proc is still the outer namespace's. */
+ * In a PID namespace a process has an outer id too, which some drivers report. The process can learn that id
+ * only if /proc is still the outer namespace's. */
 
 #include <stdio.h>
 
@@ -41,7 +41,8 @@ static DWORD look_up(const char *system, DWORD of)
     return counts[0];
 }
 
-/* A stranger whose number one of ours has taken gets the number that ours gave up. */
+/* A process that has published nothing keeps its id. If that id would collide with the converted id of a Wine
+ * process, the two swap ids. */
 static DWORD translate(DWORD id, const char *to, const char *from)
 {
     DWORD other = look_up(to, id);

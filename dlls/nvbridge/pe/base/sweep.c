@@ -1,4 +1,4 @@
-/* Finds the blocks that went with their owner. Only the driver knows which those are. */
+/* Finds the memory blocks that were freed along with their context. Only the driver knows which they are. */
 
 #include <stdlib.h>
 

@@ -35,7 +35,7 @@ void load_unixlib(HMODULE module)
     if (!path) return;
     GetModuleFileNameW(module, path, MAX_NT_PATH);
     wcscpy(installed + GetSystemDirectoryW(installed, MAX_PATH / 2), L"\\nvbridge.dll");
-    /* As people put it into a program's folder, with or without the unix library. */
+    /* People copy the DLL into a program's folder, with or without the unix library. */
     if ((is_copy = _wcsicmp(path, installed))) remedy = "delete that copy, and run nvcuda-setup install";
     dll_path = narrow(CP_UNIXCP, path);
 

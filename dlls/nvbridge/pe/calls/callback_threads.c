@@ -3,12 +3,12 @@
 #include "calls.h"
 
 #define KEPT_THREADS 2
-/* Further ones retire when there have been enough for this long. */
+/* Further threads retire once there has been no shortage for this long. */
 #define RETIREMENT_MS 1000
 #define START_PATIENCE_MS 1000
 #define RETRY_MS 100
 
-/* It has a cache line to itself, since callback threads write it for every callback. */
+/* The count has a cache line to itself, since it is written for every callback. */
 static struct
 {
     _Alignas(64) volatile LONG count;
@@ -16,7 +16,7 @@ static struct
 
 static CRITICAL_SECTION lock = STATIC_CRITICAL_SECTION;
 static HANDLE starting;                   /* a callback thread that does not run yet */
-static volatile bool needs_thread = true; /* from when one is missing until it runs */
+static volatile bool needs_thread = true; /* set when no thread is idle, until a new thread runs */
 static volatile bool started, failing;
 static volatile DWORD last_shortage;
 
@@ -48,7 +48,7 @@ static void start_thread(void)
     LeaveCriticalSection(&lock);
 }
 
-static void report_for_work(void)
+static void note_thread_started(void)
 {
     EnterCriticalSection(&lock);
     CloseHandle(starting);
@@ -71,7 +71,7 @@ static DWORD WINAPI callback_thread(UNUSED void *argument)
 {
     struct serve_callbacks_params params = {.wait_ms = WAIT_FOR_EVER};
 
-    report_for_work();
+    note_thread_started();
     while (!unix_call(unix_serve_callbacks, &params))
     {
         if (params.callback)
@@ -151,13 +151,12 @@ api_status forward_to_queue(struct call *call, void *queue, bool (*is_busy)(void
     api_status status;
 
     if (function && (status = use_async_trampoline(call, function))) return status;
-    /* A call with no callback of its own seldom leads to one, and so does not pay for waking a callback
-     * thread. */
+    /* Waking a callback thread early costs time, so only a call that passes a callback does it. */
     if (function) unix_call(unix_expect_callback, NULL);
     if ((status = forward_call(call)) || !unixlib.shared.has_callback_threads || first_thread_runs(call))
         return status;
 
-    /* With no callback thread, a wait for the queue would never end. So this thread stands in. */
+    /* With no callback thread, a wait for the queue would never end. So run the callbacks here. */
     while (!unix_call(unix_serve_callbacks, &params))
     {
         if (params.callback)

@@ -5,17 +5,17 @@
 #include "transport.h"
 
 /* libraries.c */
-/* In the order of loading, which the loader lock guards. Two copies of one DLL are both in it. */
+/* In load order, guarded by the loader lock. Two copies of one DLL are listed separately. */
 extern struct library *attached_libraries;
 struct library *library_of(const struct call *call);
 const struct function_info *function_of(const struct call *call);
-/* Our entry point, or NULL. */
+/* The DLL's function that has this number in the policy's numbering, or NULL. */
 void *function_numbered(const struct library *library, uint64_t number);
-/* Returns a status that the Linux library did not give, once the library's listener has heard of it. */
+/* Returns the status, after reporting any error to the library's on_error. For errors that we raise. */
 api_status own_error(const struct library *library, api_status status);
 /* NULL if the Linux library lacks the function. */
 void *native_function(uint32_t id);
-/* What another Linux library must call for Windows code to serve the function. NULL if there is none. */
+/* A System V entry point that routes a Linux caller through the function's PE wrapper, or NULL. */
 void *linux_entry(uint32_t id);
 /* NULL unless the call is into a private table. */
 const struct private_slot_params *slot_call(const struct call *call);
@@ -42,7 +42,7 @@ api_status reject(const struct call *call, api_status error, const char *format,
 api_status refuse_because(struct call *call, const char *cause);
 
 /* path_arguments.c */
-/* Points *path at its Unix form, and returns what is to be freed. */
+/* Points *path at its Unix form, and returns the block to free(). NULL if the path was not converted. */
 char *convert_path_argument(const struct call *call, const char **path);
 /* Likewise, for a path that is given as wide text. */
 char *convert_wide_path(const struct call *call, const WCHAR *wide, const char **path);
@@ -51,7 +51,7 @@ api_status forward_with_paths(struct call *call);
 /* trampolines.c */
 /* Replaces the Windows function at *function with its trampoline, which the driver can call; NULL stays. */
 api_status use_trampoline(const struct call *call, void *function);
-/* The reverse; any other value stays. */
+/* Replaces a trampoline at *function with its Windows function. Any other value stays. */
 void restore_function(void *function);
 void run_callback(struct callback *callback);
 
@@ -67,7 +67,7 @@ api_status forward_to_queue(struct call *call, void *queue, bool (*is_busy)(void
 /* pinned.c */
 api_status forward_pinning(struct call *call);
 api_status forward_unpinning(struct call *call);
-/* After a call that may have freed blocks without naming them. */
+/* Returns to the budget each pinned block that no longer exists, as after the end of a context. */
 void return_vanished_pinned_memory(bool (*exists)(uint64_t address));
 
 /* exports.c */

@@ -48,7 +48,7 @@ static void bind_hidden_imports(const struct library *library, char *base,
     }
 }
 
-/* Wine binds a later DLL's import of a hidden name to a stub that aborts. The export gives an error. */
+/* Wine binds an import of a hidden name to a stub that aborts. Our function returns an error instead. */
 static void CALLBACK on_dll_event(ULONG reason, const struct dll_notification *dll, void *context)
 {
     const struct library *library = context;

@@ -10,7 +10,7 @@ typedef api_status (*call_body)(struct call *call);
 /* Calls a Windows function whose arguments need translating first. */
 typedef uint64_t (*callback_adapter)(void *function, const uint64_t *args);
 
-/* A list ends with a null name. */
+/* An array of these ends with a NULL name. */
 struct enum_name
 {
     int value;
@@ -36,7 +36,7 @@ enum direction
     DIRECTION_BOTH
 };
 
-/* docs/contributing.md says what each means. A library's own roles follow these. */
+/* docs/contributing.md explains each role. A library's own roles start at ARG_FIRST_OWN. */
 enum argument_role
 {
     ARG_PATH = 1,
@@ -68,9 +68,9 @@ struct function_info
     void *address;
     call_body body;
     callback_adapter adapter;
-    const struct param_info *params, *result; /* a result that is no status is in the block */
+    const struct param_info *params, *result; /* result: set if the function returns no status */
     const char *refusal;
-    uint64_t roles; /* those of its parameters, as a set */
+    uint64_t roles; /* ROLE_BIT() of each parameter's role */
     uint16_t block_size, since;
     uint8_t param_count, base_length;
     bool per_thread, returns_nothing, starts, is_plain, is_own;
@@ -82,7 +82,7 @@ struct function_info
 struct library
 {
     const char *interface_id;
-    /* What every call reads, here so that no DLL imports data. */
+    /* Copies of the bridge's variables that every call reads, since a DLL cannot import data. */
     unix_dispatcher volatile route;
     uint64_t unixlib_handle;
     HANDLE const volatile *loader_lock_owner;
@@ -91,28 +91,28 @@ struct library
 
     const char *name, *soname;
     bool is_installed, is_redirected, prints;
-    struct id_range family; /* all calls that may wait for the same locks as its own */
+    struct id_range family; /* the calls of all libraries that may need the same driver locks */
     uint32_t first_id, function_count, number_count;
-    /* That for all private tables, then the others sorted by name. */
+    /* Entry 0 serves all private tables; the exports follow, sorted by name. */
     const struct function_info *functions, *const *by_number;
     const struct enum_name *status_names;
     struct
     {
         api_status no_library_at_start, no_library, no_function, refused, no_memory, fault, exited, not_ready;
     } errors;
-    void (*on_error)(api_status status); /* hears of those that the Linux library does not know of */
-    LONG *is_reported;                   /* for each function, that the Linux library lacks it */
+    void (*on_error)(api_status status); /* told of each error that we raise ourselves */
+    LONG *is_reported;                   /* by function: its absence has been logged */
 
-    /* Its own debug options, if any are on. The first runs the body; the second gets the arguments of a
-     * failure. */
+    /* Runs instead of the call's body when one of the library's own debug options is on. */
     call_body body_hook;
+    /* Called after a failure, with the arguments as the program passed them. */
     void (*failure_hook)(const struct call *given, api_status status);
 
-    /* For the calls that another Linux library makes into this one. */
+    /* Handles a call that another Linux library makes into this library. */
     call_body serve_linux;
 
     HMODULE module;
-    volatile NTSTATUS closed_status; /* what every call gets while there is no route */
+    volatile NTSTATUS closed_status; /* why the route is closed */
     struct open_driver_params opening;
     LONG opening_is_reported;
     struct library *next;
@@ -127,5 +127,5 @@ struct private_slot
     uint8_t table[16];
     uint32_t index, call_id;
     uint8_t arg_count;   /* 0 if unknown */
-    bool returns_status; /* is known to */
+    bool returns_status; /* false if unknown */
 };

@@ -4,7 +4,7 @@
 
 #include "calls.h"
 
-/* Can be neither read nor created, so the driver answers with its own error for a bad path. */
+/* This path can be neither read nor created, so the driver answers with its own error for a bad path. */
 static const char nowhere[] = "/proc/self/no such drive/file";
 
 char *convert_wide_path(const struct call *call, const WCHAR *wide, const char **path)

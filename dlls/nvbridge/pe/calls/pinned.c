@@ -51,8 +51,8 @@ static void try_reserve(struct reserve_pinned_params *request)
     LeaveCriticalSection(&lock);
 }
 
-/* Wine reports a process as ended just before Linux starts on it, and unpinning its memory takes seconds.
- * M pins again as soon as its testers are reported. */
+/* Waits for an exiting process's memory: Wine reports the exit before Linux has unpinned anything, which
+ * takes seconds, and a program may pin again as soon as it sees its children end. */
 static bool reserve(struct reserve_pinned_params *request)
 {
     for (int waited = 0, quiet = 0;; waited += POLL_MS)
@@ -80,7 +80,7 @@ static void forget(uint64_t address)
     if (map_remove(&blocks, address, &block)) release(block.size);
 }
 
-/* With no address, the reservation is returned. */
+/* Lists a pinned block. An address of 0 means that pinning failed, and releases the reservation. */
 static void remember(uint64_t address, uint64_t bytes)
 {
     struct block *block;
@@ -99,7 +99,7 @@ void return_vanished_pinned_memory(bool (*exists)(uint64_t address))
     sweep_blocks(&blocks, &lock, exists, forget);
 }
 
-/* The address is read after the call, which may be what stores it. */
+/* *address is read after the call, since an allocation only then has an address. */
 static api_status pin(struct call *call, void *const *address, uint64_t bytes)
 {
     struct reserve_pinned_params request = {.bytes = bytes};
@@ -152,7 +152,7 @@ api_status forward_unpinning(struct call *call)
 
     if (result) return result;
     EnterCriticalSection(&lock);
-    /* Another thread may already have been given the same address, and then has unlisted the old block. */
+    /* If another thread has pinned the same address meanwhile, the listed block is that thread's. */
     if ((block = map_find(&blocks, address)) && last_serial - block->tag >= last_serial - serial_before)
         forget(address);
     LeaveCriticalSection(&lock);

@@ -115,7 +115,7 @@ void run_callback(struct callback *callback)
     const struct trampoline *trampoline = callback->trampoline;
     const uint64_t *args = callback->args;
 
-    /* Kernels that came before a stream callback have printed by the time that it runs. */
+    /* On Linux, the output of earlier kernels appears before a stream callback runs. */
     write_kernel_output();
     if (!trampoline && args[0] == TOUCH_PAGE)
         callback->result = touch_page((void *)args[1], args[2]);

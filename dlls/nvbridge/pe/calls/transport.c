@@ -1,4 +1,4 @@
-/* Opens and closes the route to each library, and turns a call that went wrong on it into an error. */
+/* Opens and closes each library's route to the unix side, and turns a failed unix call into an API error. */
 
 #include <string.h>
 
@@ -40,7 +40,7 @@ void open_route(struct library *library)
     if (relative && relative->closed_status == STATUS_DEVICE_REMOVED)
         library->closed_status = STATUS_DEVICE_REMOVED;
     else if (!relative && library->is_redirected)
-        strcpy(library->opening.error, "the DLL that would convert its calls is another project's");
+        strcpy(library->opening.error, "the nvcuda.dll that must convert its calls is another project's");
     else if (!unix_call(unix_open_driver, &library->opening))
         library->route = __wine_unix_call_dispatcher;
 }
@@ -86,8 +86,8 @@ static api_status give_up_after_fault(const struct call *call, struct library *l
     return library->errors.fault;
 }
 
-/* An exception or a longjmp() out of a callback skips the rest of the driver's call, as on Linux. At a page
- * fault, the driver was not ready for that. */
+/* An exception or a longjmp() out of a callback skips the rest of the driver's call, as on Linux. Unwinding
+ * out of a page fault counts as a driver fault, since the driver may hold locks there. */
 static __attribute__((used)) EXCEPTION_DISPOSITION drop_call(UNUSED EXCEPTION_RECORD *record, void **frame)
 {
     const struct callback *callback = frame[6];
@@ -129,7 +129,7 @@ static api_status route_closed(const struct call *call, struct library *library)
 {
     if (library->closed_status == STATUS_PROCESS_IS_TERMINATING) return library->errors.exited;
     if (library->closed_status == STATUS_DEVICE_REMOVED) return library->errors.fault;
-    /* Not at the load, since many programs only look whether the DLL is there. */
+    /* Logged at the first call, since many programs load the DLL only to see whether it is there. */
     if (unixlib_handle && !InterlockedExchange(&library->opening_is_reported, TRUE))
         ERR_ALWAYS("cannot load %s, %s: %s", library->soname,
                    library->is_installed ? "which this program needs and nvcuda-setup install provides"

@@ -4,7 +4,7 @@
 
 #include "library.h"
 
-/* Unless that works, each call gets the library's own error. */
+/* Opens the Linux library. If that fails, each call returns the policy's no_library error. */
 void open_route(struct library *library);
 void close_route(const struct library *library, NTSTATUS status);
 bool is_open(const struct library *library);
@@ -18,7 +18,7 @@ api_status forward_call(struct call *call);
 static inline __attribute__((always_inline)) NTSTATUS enter_driver(const struct library *library,
                                                                    enum unix_service service, void *params)
 {
-    /* ExitProcess holds that lock. */
+    /* ExitProcess holds the loader lock, so this is a cheap first test for an exit. */
     if (__builtin_expect(!!*library->loader_lock_owner, 0)) prepare_if_exiting();
     return library->route(library->unixlib_handle, service, params);
 }

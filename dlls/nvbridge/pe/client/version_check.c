@@ -1,4 +1,4 @@
-/* Linked into each DLL, since it cannot call an nvbridge.dll of another build. */
+/* Checks that nvbridge.dll is of the same build. Linked into each DLL, since the bridge may not match. */
 
 #include <string.h>
 

@@ -11,7 +11,7 @@ struct reading
     LARGE_INTEGER counter;
 };
 
-/* Of a few tries, the one least disturbed by the scheduler. */
+/* Reads both clocks a few times, and keeps the pair that lies closest together. */
 static struct reading read_both(void)
 {
     struct reading best = {0};

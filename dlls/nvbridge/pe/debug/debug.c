@@ -1,4 +1,4 @@
-/* Runs a call with the debug options around it. */
+/* Runs a call under the debug options that are on: the trace, stats, timeline and a library's hooks. */
 
 #include <string.h>
 
@@ -52,7 +52,7 @@ static api_status run_timed(struct call *call)
 #define COPY_OF(call)                                                                                        \
     memcpy(__builtin_alloca(function_of(call)->block_size), call, function_of(call)->block_size)
 
-static api_status explained(const struct call *given, api_status result)
+static api_status run_failure_hook(const struct call *given, api_status result)
 {
     if (is_failure(given, result) && library_of(given)->failure_hook)
         library_of(given)->failure_hook(given, result);
@@ -63,7 +63,7 @@ api_status run_with_hooks(struct call *call)
 {
     const struct call *given = COPY_OF(call);
 
-    return explained(given, run_body(call));
+    return run_failure_hook(given, run_body(call));
 }
 
 static __attribute__((noinline)) api_status run_logged(struct call *call)
@@ -77,7 +77,7 @@ static __attribute__((noinline)) api_status run_logged(struct call *call)
         trace_return(given, call, result);
     else if (warning && is_failure(given, result))
         log_call(DEBUG_WARN, given, result);
-    return explained(given, result);
+    return run_failure_hook(given, result);
 }
 
 api_status debug_call(struct call *call)

@@ -1,4 +1,4 @@
-/* The debug options that every library has, and what a library's own debug options may use. */
+/* The debug options that all libraries share, and helpers for a library's own options. */
 
 #pragma once
 
@@ -8,14 +8,14 @@
 void debug_attach(void);
 void debug_library(struct library *library);
 void debug_detach(void);
-/* Runs the call's body, with the debug options that are on around it. */
+/* Runs the call's body under all debug options that are on. */
 api_status debug_call(struct call *call);
-/* The same with only the library's own debug options, for a call that the program did not make itself. */
+/* Runs the body under the library's hooks alone, for a call that the program did not make itself. */
 api_status run_with_hooks(struct call *call);
 
 /* results.c */
 bool returns_status(const struct call *call);
-/* "Not ready" is an answer. */
+/* A result of "not ready" does not count as a failure. */
 bool is_failure(const struct call *call, api_status result);
 const char *result_name(const struct library *library, api_status result);
 

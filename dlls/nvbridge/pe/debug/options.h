@@ -1,11 +1,10 @@
-/* What the debug options share. Each *_attach() reads its setting, and says whether the debug option is on.
- */
+/* Shared by the debug options. Each *_attach() reads its setting, and returns whether the option is on. */
 
 #pragma once
 
 #include "debug.h"
 
-/* trace.c: the given block is a copy from before the call */
+/* trace.c: "given" is a copy of the argument block from before the call */
 void log_call(enum debug_class cls, const struct call *given, api_status failure);
 void trace_return(const struct call *given, const struct call *call, api_status result);
 

@@ -51,7 +51,7 @@ static bool make_folders(WCHAR *path)
            (attributes & FILE_ATTRIBUTE_DIRECTORY);
 }
 
-/* Wine takes /tmp/new for a Unix path only once it exists, and otherwise for one on the current drive. */
+/* Wine takes /tmp/new for a Unix path only if it exists, and otherwise for a path on the current drive. */
 static bool find_folder(const WCHAR *setting, WCHAR *folder)
 {
     char *bytes = narrow(CP_UNIXCP, setting), *in_home = bytes ? expand_home(bytes) : NULL;
@@ -78,7 +78,7 @@ static const char *find_misreading(const WCHAR *variable, const WCHAR *setting)
     return NULL;
 }
 
-/* Windows process ids repeat from run to run, so the name has the Unix one. */
+/* Appends \PROGRAM-PID. The PID is the Unix one, since Windows ids repeat from run to run. */
 static void add_process_name(WCHAR *folder)
 {
     WCHAR *name = folder + wcslen(folder), *program = name + 1, *dot;

@@ -7,7 +7,7 @@ bool returns_status(const struct call *call)
     return slot_call(call) ? slot_call(call)->slot->returns_status : !function_of(call)->returns_nothing;
 }
 
-/* A function with no result is left out: an exit drops thousands of such calls, which would hide the rest. */
+/* Functions that return nothing never count: thousands fail at exit, and would hide the real failures. */
 bool is_failure(const struct call *call, api_status result)
 {
     return result && result != library_of(call)->errors.not_ready && returns_status(call);

@@ -44,7 +44,7 @@ struct stats_file
     struct stats_function functions[]; /* by call id; the lanes follow */
 };
 
-/* More counters, to be added to the functions' own. Each lane has one writer, and so needs no atomics. */
+/* Extra counters, which the reader adds to those in stats_function. A lane has one writer: no atomics. */
 struct lane_counter
 {
     uint64_t calls, ticks;

@@ -31,7 +31,7 @@ struct event
     struct
     {
         size_t end;
-        const char *closer; /* makes the text up to there valid */
+        const char *closer; /* the quotes and braces that make the JSON valid up to this step */
     } steps[MAX_EVENT / 4];
     char text[MAX_EVENT + STEP_BYTES];
 };
@@ -51,7 +51,7 @@ static inline void end_step(struct event *event, size_t length, const char *clos
     (memcpy((event)->text + (event)->length, literal, sizeof(literal)),                                      \
      end_step(event, sizeof(literal) - 1, CLOSER(closer)))
 
-/* For the inside of a string, where a cut is harmless. */
+/* Adds text inside a JSON string, where a step may end at any character. */
 static void add_run(struct event *event, const char *text, const char *closer)
 {
     size_t rest = 0;
@@ -60,8 +60,8 @@ static void add_run(struct event *event, const char *text, const char *closer)
     for (size_t length; rest; rest -= length) end_step(event, length = min(rest, MAX_RUN), closer);
 }
 
-/* Not with printf, which is slow and follows the program's locale. The key goes with the first digit, and
- * a point with the decimals. */
+/* Avoids printf, which is slow and follows the locale. To keep each step valid JSON, the key is written with
+ * the first digit, and the point with the decimals. */
 static inline void add_number(struct event *event, const char *key, uint64_t value, bool in_thousandths)
 {
     size_t key_length = strlen(key), count = 1;
@@ -182,7 +182,7 @@ static bool fits_page(const char *cursor, const struct event *event)
     return cursor && (uintptr_t)cursor % PAGE_BYTES + event->length + STEP_BYTES < PAGE_BYTES;
 }
 
-/* The first event has no comma, and must be in the file before any other. NULL if this is not it. */
+/* The first event has no comma, and must be in the file before any other. NULL for any later event. */
 static char *put_first_event(struct event *event)
 {
     char *place = NULL;

@@ -87,7 +87,7 @@ void log_call(enum debug_class cls, const struct call *given, api_status failure
     debug_log(cls, name.text, "%s", line.text);
 }
 
-/* Not in Wine's format, so that counting by the fourth field sees each call once. */
+/* Has no Wine log header, so that counting lines by function name sees each call once. */
 void trace_return(const struct call *given, const struct call *call, api_status result)
 {
     const struct function_info *function = function_of(call);

@@ -24,7 +24,7 @@ bool is_code(const void *address)
     return !unix_call(unix_find_code, &params) && params.is_code;
 }
 
-/* Most tables start with their size. The others are a row of functions. */
+/* Most tables start with their size in bytes. The others end at the first word that is not code. */
 static size_t count_words(void *const *native)
 {
     size_t count = 0;
@@ -73,6 +73,6 @@ api_status copy_private_table(const struct library *library, const void **table,
     copy = find_or_copy(library, *table, uuid, adjust);
     LeaveCriticalSection(&lock);
     *table = copy ? copy->words : NULL;
-    if (!copy) ERR("no room for another private table");
+    if (!copy) ERR("cannot copy a private table: out of memory, or all forwarders are in use");
     return copy ? 0 : library->errors.no_memory;
 }

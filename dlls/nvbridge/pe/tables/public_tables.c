@@ -1,4 +1,4 @@
-/* The table of a library whose headers declare one: our functions take the place of the native ones. */
+/* Function tables that a header declares: our functions replace the native ones. */
 
 #include <string.h>
 

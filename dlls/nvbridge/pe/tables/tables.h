@@ -11,8 +11,7 @@
     }
 
 /* forwarders.c */
-/* Code that Windows programs can call to reach the slot; the same for equal slots. NULL when all are
- * taken. */
+/* Returns the slot's entry point for Windows callers, the same for equal slots. NULL if all are in use. */
 void *add_forwarder(const struct private_slot *slot);
 api_status call_private_slot_body(struct private_slot_params *params);
 
@@ -20,7 +19,7 @@ api_status call_private_slot_body(struct private_slot_params *params);
 bool is_code(const void *address);
 /* May change the slot, and may return the code that serves it in place of a forwarder. */
 typedef void *(*slot_adjuster)(struct private_slot *slot);
-/* Points *table, a native one or NULL, at its permanent copy with forwarders. */
+/* Replaces the native table at *table with a permanent copy that holds forwarders. NULL stays. */
 api_status copy_private_table(const struct library *library, const void **table, const void *uuid,
                               slot_adjuster adjust);
 

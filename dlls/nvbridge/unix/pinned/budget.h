@@ -41,7 +41,7 @@ bool counter_open(struct shared_counter *counter, const char *folder, uint64_t g
 /* Never waits. Two processes that race may both be refused, so try again. */
 bool counter_reserve(struct shared_counter *counter, uint64_t bytes, uint64_t limit, uint64_t *in_use);
 bool counter_would_fit_alone(const struct shared_counter *counter, uint64_t bytes, uint64_t limit);
-/* Whether another process that holds memory is on its way out. */
+/* Whether another process that holds pinned memory is exiting. */
 bool counter_has_ending_holder(const struct shared_counter *counter);
 void counter_release(struct shared_counter *counter, uint64_t bytes);
 void counter_announce_exit(struct shared_counter *counter);

@@ -9,7 +9,7 @@
 /* Digits beyond this many decimals change no size by a byte. */
 #define MAX_DIVISOR 10000000000000ull
 
-/* In integers: a Windows thread's floating-point precision and exceptions are the program's to choose. */
+/* A decimal fraction in integers, since the program controls floating-point precision and exceptions. */
 struct number
 {
     unsigned __int128 digits;

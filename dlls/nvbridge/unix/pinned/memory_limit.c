@@ -18,7 +18,7 @@ static bool is_folder(const char *path, uint64_t *inode)
     return true;
 }
 
-/* The number behind the key, at the start of a line. UINT64_MAX for "max", and if there is no such line. */
+/* Reads the number on the line that starts with the key. UINT64_MAX for "max", or for no such line. */
 static uint64_t read_number(const char *folder, const char *file_name, const char *key)
 {
     char path[2 * PATH_MAX], line[128], *end;

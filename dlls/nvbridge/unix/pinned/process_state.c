@@ -1,4 +1,4 @@
-/* Reads from /proc whether a process is on its way out. */
+/* Reads from /proc whether a process is exiting. */
 
 #include <glob.h>
 #include <stdio.h>
@@ -24,7 +24,7 @@ static bool thread_is_exiting(const char *stat_path)
     return !field || (strtoul(field, NULL, 10) & PF_EXITING);
 }
 
-/* All threads, since a program's first thread may end long before the others. */
+/* Checks all threads, since a program's first thread may end long before the others. */
 bool process_is_dying(int pid)
 {
     char pattern[64];

@@ -21,7 +21,7 @@
 #define PAGE_BYTES 4096
 #define SLOTS 2047
 #define MAX_NAMES 10000
-/* Even with no budget: a wild size must not crowd out other processes while the driver rejects it. */
+/* Applies even with no budget, so that an absurd request cannot block other processes until it fails. */
 #define MAX_BYTES (1ull << 46)
 
 struct counter_file
@@ -47,7 +47,7 @@ static bool lock_slot(int fd, short type, unsigned int slot)
     return !fcntl(fd, F_OFD_SETLK, &lock);
 }
 
-/* Only a file that no other user can open, and so lock, will do. */
+/* Accepts only a file that no other user can open, since anyone who can open it can lock the slots. */
 static int open_private(const char *path, int flags)
 {
     int fd = open(path, flags | O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
@@ -166,7 +166,7 @@ static void set_own_pages(struct shared_counter *counter, uint64_t pages)
     if (counter->file) counter->file->slots[counter->slot].pages = pages;
 }
 
-/* Claims first and counts again after, so of any two that race, at least one sees the other. */
+/* Claims first and counts again afterwards, so that of two racing processes at least one sees the other. */
 static bool try_claim(struct shared_counter *counter, uint64_t pages, uint64_t limit)
 {
     if (pages_in_use(counter) + pages > limit) return false;

@@ -1,4 +1,4 @@
-/* See attachments.h. */
+/* Keeps our objects for each context, and has the driver report when a context ends. */
 
 #include "attachments.h"
 
@@ -24,7 +24,7 @@ static struct map contexts = MAP_OF(struct context);
 /* By serial number, since a new context may get the same handle. */
 static struct map ended_contexts = MAP_OF(struct context);
 
-/* The driver holds its locks while it calls this, so the release comes later. */
+/* The driver calls this with its locks held, so release_late_attachments() does the releasing later. */
 static void notice_end(CUcontext handle, UNUSED void *key, UNUSED void *value)
 {
     static uint64_t serial;

@@ -4,7 +4,7 @@
 
 #include "pe_calls.h"
 
-/* Without a context, the driver has already destroyed the CUDA objects that it held. */
+/* If has_context is false, the context has ended and the driver has destroyed its CUDA objects. */
 typedef void (*release_function)(void *value, bool has_context);
 
 /* CUDA_ERROR_ALREADY_ACQUIRED if the context has a value under that key. */
@@ -13,8 +13,7 @@ void *find_attachment(CUcontext context, const void *key);
 /* Does not release the value. */
 void detach_from_context(CUcontext context, const void *key);
 
-/* Before the context ends. Driver 580 writes to freed memory if it has to destroy a mipmapped array itself.
- */
+/* Call before the context ends: driver 580 writes to freed memory if it destroys a mipmapped array itself. */
 void release_attachments(CUcontext context);
-/* For the contexts that have ended without that. */
+/* Releases the attachments of contexts that ended without a call of release_attachments(). */
 void release_late_attachments(void);

@@ -6,7 +6,7 @@
 #include "attachments.h"
 #include "debug/hooks.h"
 
-/* By device. A green context holds a reference too. */
+/* Each device's primary context. A green context holds a reference to it too. */
 static struct primary
 {
     CUcontext volatile context;
@@ -19,7 +19,7 @@ struct green
     struct primary *primary;
 };
 
-/* Those that cuCtxAttach has added. */
+/* The references that cuCtxAttach has added to a context. */
 struct references
 {
     CUcontext context;
@@ -43,7 +43,7 @@ static bool driver_knows_address(uint64_t address)
     return driver_cuPointerGetAttributes(1, &attribute, (void *[]){&type}, address) || type;
 }
 
-/* Forwards a call that may end a context. The device is given if the call releases its primary context. */
+/* Forwards a call that may end a context. If the call releases a primary context, released is its device. */
 static CUresult forward_end(struct call *call, const CUdevice *released)
 {
     CUresult result = forward(call);
@@ -120,7 +120,7 @@ CUresult wrap_cuGreenCtxDestroy(struct cuGreenCtxDestroy_params *params)
     return forward_end(&params->call, NULL);
 }
 
-/* Returns the new number, which is negative if there was none to remove. */
+/* Returns the new count, which is negative if the context had no added reference to remove. */
 static int change_references(CUcontext context, int change)
 {
     struct references before, *after;

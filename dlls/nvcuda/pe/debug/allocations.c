@@ -37,7 +37,7 @@ static void remember_freed(struct block block, bool with_context)
     LeaveCriticalSection(&allocations.lock);
 }
 
-/* The argument that names the block which comes or goes. */
+/* Finds the parameter that names the block which the call allocates or frees. */
 static const struct param_info *find_block(const struct call *call)
 {
     const struct param_info *param = function_of(call)->params;
@@ -48,7 +48,7 @@ static const struct param_info *find_block(const struct call *call)
 
 static CUresult track_free(struct call *call, uint64_t address, uint64_t size)
 {
-    /* Unlist it first: once it is free, another thread may be given the same address. */
+    /* Remove the block first: once it is freed, another thread may be given the same address. */
     struct block block = take(address);
     CUresult result = function_of(call)->body(call);
 

@@ -1,8 +1,8 @@
-/* Marks the calls that a debug option makes, of which the program should hear nothing. */
+/* Marks the driver calls that a debug option makes, so that the program's log callback does not see them. */
 
 #include "hooks.h"
 
-static DWORD slot = TLS_OUT_OF_INDEXES; /* counts the brackets that a thread is in */
+static DWORD slot = TLS_OUT_OF_INDEXES; /* each thread's depth of begin_hidden_calls() */
 
 void hidden_calls_attach(void)
 {

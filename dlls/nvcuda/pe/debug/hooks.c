@@ -1,4 +1,4 @@
-/* Hooks these debug options into the bridge's. */
+/* Connects the debug options that know CUDA to the bridge's body_hook and failure_hook. */
 
 #include "hooks.h"
 

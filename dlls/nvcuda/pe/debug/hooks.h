@@ -40,7 +40,7 @@ struct allocations
 };
 
 extern struct allocations allocations;
-/* For a function that has one of these. */
+/* track_allocations() takes only calls with a parameter in one of these roles. */
 #define BLOCK_ROLES                                                                                          \
     (ROLE_BIT(ARG_NEW_BLOCK) | ROLE_BIT(ARG_TO_MAP) | ROLE_BIT(ARG_TO_FREE) | ROLE_BIT(ARG_NEW_PINNED) |     \
      ROLE_BIT(ARG_TO_PIN) | ROLE_BIT(ARG_TO_UNPIN))
@@ -51,11 +51,11 @@ void forget_vanished_allocations(bool (*exists)(uint64_t address));
 void explain_pointers(const struct call *call);
 
 /* image_loads.c */
-/* Whether a setting asks for it. */
+/* Returns whether NVCUDA_SAVE_TEMPS or NVCUDA_JIT is on. */
 bool image_loads_attach(void);
 bool handles_image(const struct call *call);
 CUresult debug_image_call(struct call *call);
 
 /* libraries.c */
-/* If the failure is that of a library which the driver loads lazily, says what is wrong with its image. */
+/* If the call failed because a lazily loaded library has a bad image, logs what is wrong with the image. */
 void explain_lazy_load(const struct call *call, CUresult result);

@@ -1,4 +1,4 @@
-/* Calls that load an image: saves it, applies NVCUDA_JIT, and explains a failure. */
+/* Saves each image that a program loads, applies NVCUDA_JIT to it, and explains a failed load. */
 
 #include <stdlib.h>
 #include <string.h>
@@ -49,7 +49,7 @@ static CUresult load(struct call *call, struct image *image, struct jit_options 
     if (copy_jit_options(jit, count, options, values) && has_jit_setting && loadable_image(image))
     {
         apply_jit_setting(jit);
-        begin_hidden_calls(); /* a failure is the program's only if its own load fails too */
+        begin_hidden_calls(); /* if this fails, the load is repeated without our options */
         if (call->id != call_private_slot) refusal = load_with_options(call, image, jit);
         end_hidden_calls();
         if (call->id != call_private_slot && !refusal)

@@ -36,12 +36,12 @@ void report_jit_refused(const struct call *call, CUresult result);
 
 /* saved_images.c */
 bool saved_images_attach(void);
-/* False if it was there already, or saving is off. */
+/* False if the image was saved before, or saving is off. */
 bool save_image(const struct image *image, const char *label);
 void save_recompile(struct image *image, struct jit_options *jit);
 
 /* libraries.c */
-/* Takes over what the image owns. */
+/* Takes ownership of image->owned. */
 void remember_library(const struct call *call, struct image *image);
 void forget_library(CUlibrary library);
 

@@ -1,4 +1,4 @@
-/* The driver loads a library lazily, so a bad image fails in a later call that does not name it. */
+/* Remembers each library's image. The driver loads it lazily, so a bad image fails in a later call. */
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-/* The debug options' part in cuLink*. The driver uses a link's option arrays until the link is destroyed. */
+/* The debug options for cuLink*. The driver uses a link's option arrays until the link is destroyed. */
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 
 #include "hooks.h"
 
-/* Farther behind a block than this, an address is unlikely to be an overrun of it. */
+/* An address farther than this past the end of a block is unlikely to be an overrun. */
 #define NEAR_BYTES (1 << 20)
 
 struct use
@@ -38,7 +38,7 @@ static bool is_cut_inside(const struct block *block, uint64_t address)
     return fits_32_bits(address) && (uint32_t)(address - block->address) < block->size;
 }
 
-/* Of the live blocks that pass, the highest. */
+/* Returns the highest live block that passes the test. */
 static const struct block *find_live(block_test test, uint64_t address)
 {
     const struct block *found = NULL;

@@ -39,7 +39,7 @@ static void disassemble(const char *path)
     free(listing);
 }
 
-/* Its path, for free(); NULL if it was not written. */
+/* Returns the file's path, for free(); NULL if nothing was written. */
 static char *save_file(const void *data, size_t size, uint64_t hash, const char *label, const char *extension)
 {
     char suffix[64], error[UNIX_ERROR_SIZE] = "", *path;
@@ -78,7 +78,7 @@ static void report_no_cubin(const struct image *image, CUresult result, char *lo
              result_name(&this_library, result), debugstr(log)));
 }
 
-/* A plain load never shows what the JIT made, but the linker does. It has its source's hash. */
+/* Compiles the PTX again with the linker, since a load never shows the cubin. The file has the PTX's hash. */
 void save_recompile(struct image *image, struct jit_options *jit)
 {
     bool is_ptx = image->info.kind == IMAGE_PTX;

@@ -4,7 +4,7 @@
 
 #include "shape.h"
 
-/* CUDA has no array that is one layer of another. So a layered texture is seen in up to two ways. */
+/* A CUDA array cannot be one layer of another array, so a layered texture has up to two views. */
 enum view_kind
 {
     WHOLE,
@@ -31,21 +31,21 @@ struct resource
     void *state; /* the back end's own */
     volatile LONG references;
     volatile bool is_mapped, has_lost_context;
-    /* The call that is changing it, and that call's next resource. */
+    /* The call that is mapping or changing this resource, and the next resource that the call has claimed. */
     const struct call *volatile claimant;
     struct resource *next_claimed;
 };
 
-/* The resource's context is current in each of these, but for order(), and close() once it has been lost.
- * The call is for the log. */
+/* The resource's context is current in each function, except in order(), and in close() after the context has
+ * ended. The call parameter is only for log messages. */
 struct backend
 {
-    /* close() follows a failure too. */
+    /* close() is called even if open() fails. */
     CUresult (*open)(const struct call *call, struct resource *resource);
     void (*close)(struct resource *resource);
     /* For a map: Direct3D's earlier work becomes visible to every stream. */
     CUresult (*copy_in)(const struct call *call, struct resource *resource);
-    /* For an unmap: first puts the next copy_out() behind the earlier work of the program's stream. */
+    /* For an unmap: order() makes the next copy_out() wait for the earlier work in the program's stream. */
     CUresult (*order)(struct resource *resource, CUstream stream);
     CUresult (*copy_out)(const struct call *call, struct resource *resource);
     /* Any thread may call this at any time. The view stays valid until close(). */

@@ -1,4 +1,4 @@
-/* See cuda_copy.h. */
+/* Creates a resource's CUDA buffer or arrays, and copies between them and pinned host memory. */
 
 #include "cuda_copy.h"
 

@@ -11,12 +11,11 @@ struct cuda_copy
     uint8_t *host;
     /* Each is made when the program first asks for it. */
     struct view *volatile views[VIEW_KINDS];
-    /* For a layered texture: room for the content of both views, to merge them. Untouched unless both exist.
-     */
+    /* For a layered texture: room to merge the two views. Untouched unless both exist. */
     uint8_t *both_views;
 };
 
-/* After a failure too, it must be closed. */
+/* Call close_cuda_copy() even if this fails. */
 CUresult open_cuda_copy(struct cuda_copy *copy, const struct resource *resource);
 void close_cuda_copy(struct cuda_copy *copy, bool has_context);
 CUresult find_or_add_view(struct cuda_copy *copy, enum view_kind kind, const struct view **view);

@@ -1,4 +1,4 @@
-/* Maps and unmaps. A list may also hold the driver's own resources, which go to it in one call. */
+/* Maps and unmaps resources. A list may also hold the driver's own, which are forwarded in one call. */
 
 #include <stdlib.h>
 
@@ -60,7 +60,8 @@ static CUresult map(const map_params *params, struct resource *claimed)
     CUresult result = driver_cuStreamIsCapturing(stream_of(params), &capture);
 
     if (!result && capture)
-        return reject(&params->call, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, "a graph cannot hold a map");
+        return reject(&params->call, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED,
+                      "a resource cannot be mapped during stream capture");
     for (struct resource *each = claimed; each && !result; each = each->next_claimed)
         result = in_its_context(each->backend->copy_in, &params->call, each);
     if (result || (result = forward_the_others(*params))) return result;
@@ -80,7 +81,7 @@ static CUresult unmap(const map_params *params, struct resource *claimed)
 
     for (struct resource *each = claimed; each && !waited; each = each->next_claimed)
         waited = each->backend->order(each, stream_of(params));
-    /* With only a bad stream, the program can try again and lose nothing. */
+    /* If the context is healthy, only the stream was bad: stay mapped, so that the program can try again. */
     if (waited && !in_its_context(check_context, &params->call, claimed)) return waited;
     if ((result = forward_the_others(*params)) && !waited) return result;
     result = waited;
@@ -122,7 +123,8 @@ CUresult wrap_cuGraphicsResourceSetMapFlags(struct cuGraphicsResourceSetMapFlags
 
     if (!is_direct3d_handle(params->resource)) return forward(&params->call);
     if (params->flags > CU_GRAPHICS_MAP_RESOURCE_FLAGS_WRITE_DISCARD)
-        return reject(&params->call, CUDA_ERROR_INVALID_VALUE, "the flags are none of the three");
+        return reject(&params->call, CUDA_ERROR_INVALID_VALUE,
+                      "flags is not NONE, READ_ONLY or WRITE_DISCARD");
     if (!(result = claim_resource(&params->call, params->resource, false, &claimed)))
         claimed->map_flags = params->flags;
     release_claims(claimed);

@@ -1,4 +1,4 @@
-/* See resources.h. */
+/* Registers and unregisters Direct3D resources, and counts the references to them. */
 
 #include "resources.h"
 
@@ -118,7 +118,7 @@ static CUresult open_resource(const struct call *call, struct resource *resource
 
     if (!IS_READABLE(object) || !IS_READABLE(object->lpVtbl) ||
         FAILED(IUnknown_QueryInterface(object, &IID_ID3D11Resource, (void **)&resource->direct3d)))
-        return reject(call, CUDA_ERROR_INVALID_HANDLE, "the object is no Direct3D 10 or 11 resource");
+        return reject(call, CUDA_ERROR_INVALID_HANDLE, "the object is not a Direct3D 10 or 11 resource");
     if ((obstacle = read_shape(resource->direct3d, &resource->shape)))
         return reject(call, CUDA_ERROR_UNKNOWN, "the resource, of DXGI format %u, cannot be shared: %s",
                       resource->shape.format, obstacle);

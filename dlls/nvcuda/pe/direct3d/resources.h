@@ -4,7 +4,7 @@
 
 #include "backend.h"
 
-/* Our handles are no valid addresses and are never used again, so a stale one cannot reach the driver. */
+/* Our handles are not valid addresses and are never reused, so a stale handle cannot reach the driver. */
 #define HANDLE_MARK 0xd3d0ull
 
 static inline bool is_direct3d_handle(CUgraphicsResource handle)
@@ -15,7 +15,7 @@ static inline bool is_direct3d_handle(CUgraphicsResource handle)
 /* Each success needs a release_resource(). */
 CUresult find_resource(const struct call *call, CUgraphicsResource handle, struct resource **resource);
 void release_resource(struct resource *resource);
-/* Adds it to the call's list, if it is in that state and no other call is changing it. */
+/* Adds the resource to *claimed. Fails if another call has claimed it, or if is_mapped does not match. */
 CUresult claim_resource(const struct call *call, CUgraphicsResource handle, bool is_mapped,
                         struct resource **claimed);
 void release_claims(struct resource *claimed);

@@ -1,4 +1,4 @@
-/* See shape.h. */
+/* Reads a Direct3D resource's size and format, and lays out its copy on the host. */
 
 #include "shape.h"
 
@@ -11,7 +11,7 @@
     INTEGERS(name, bits, channels), FORMAT(name##_UNORM, UNSIGNED_INT##bits, (bits) / 8, channels),          \
         FORMAT(name##_SNORM, SIGNED_INT##bits, (bits) / 8, channels)
 
-/* Those that NVIDIA documents. */
+/* The formats that NVIDIA documents as shareable. */
 static const struct
 {
     CUarray_format array_format;
@@ -69,7 +69,7 @@ const char *read_shape(ID3D11Resource *resource, struct shape *shape)
         ID3D11Texture3D_GetDesc((ID3D11Texture3D *)resource, &volume);
         *shape = SHAPE(volume, volume.Format, volume.Width, volume.Height, volume.Depth, 1, volume.MipLevels);
         break;
-    default: return "it is no buffer or texture";
+    default: return "it is neither a buffer nor a texture";
     }
     if (shape->format >= ARRAY_SIZE(formats) || !formats[shape->format].channels)
         return "CUDA does not share its format";

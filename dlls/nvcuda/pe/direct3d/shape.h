@@ -20,13 +20,13 @@ struct shape
     UINT channels, texel_bytes;
 };
 
-/* Of one layer. */
+/* One mip level of one layer. */
 struct level
 {
     size_t offset, row_bytes, rows, slices, bytes;
 };
 
-/* Returns why it cannot be shared, or NULL. */
+/* Returns why the resource cannot be shared, or NULL. */
 const char *read_shape(ID3D11Resource *resource, struct shape *shape);
 struct level level_of(const struct shape *shape, UINT level, UINT layer);
 

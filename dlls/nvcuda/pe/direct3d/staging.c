@@ -1,4 +1,4 @@
-/* See staging.h. */
+/* Reads and writes a Direct3D resource through a staging resource, which the CPU can map. */
 
 #include "staging.h"
 
@@ -122,7 +122,7 @@ HRESULT write_resource(const struct staging *staging, const struct shape *shape,
     struct predication saved = enter_device(staging);
     HRESULT result = S_OK;
 
-    /* An update never waits for the last frame, but only this usage allows one. */
+    /* UpdateSubresource never waits for the last frame, but works only with this usage. */
     if (shape->usage == D3D11_USAGE_DEFAULT)
         for (UINT i = 0; i < shape->layers * shape->levels; i++)
         {

@@ -14,7 +14,7 @@ struct staging
     ID3D10Multithread *guard;
 };
 
-/* The caller keeps its reference to the resource. After a failure too, this must be closed. */
+/* The caller keeps its reference to the resource. Call close_staging() even if this fails. */
 HRESULT open_staging(struct staging *staging, ID3D11Resource *resource, const struct shape *shape);
 void close_staging(struct staging *staging);
 HRESULT check_device(const struct staging *staging);

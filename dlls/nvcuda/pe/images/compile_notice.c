@@ -6,9 +6,9 @@
 #include "images.h"
 
 #define MAX_FILE_NAME 2048
-#define MAX_WORD 280 /* so that two and the rest fit a line */
+#define MAX_WORD 280 /* so that two words and the message fit a log line */
 
-/* As one word of a shell command. Text that cannot be one on a log line gets the placeholder. */
+/* Adds the text, quoted for a shell; or the placeholder, if the text is missing, too long or unprintable. */
 static void add_word(struct line *line, const char *text, const char *placeholder)
 {
     struct line word = {0};

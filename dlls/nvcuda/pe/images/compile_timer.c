@@ -1,5 +1,5 @@
-/* Adds up the time in which the driver compiles PTX. A thread looks at the loads that are under way, so that
- * the notice comes during a long one, and a short one costs next to nothing. */
+/* Adds up the time that the driver spends compiling PTX. A timer thread samples the running loads, so that
+ * the notice appears during a long load, and a short load costs next to nothing. */
 
 #include <stdlib.h>
 
@@ -8,7 +8,7 @@
 #define NOTICE_SECONDS 5
 #define TICK_MS 100
 #define MAX_LOADS 32
-/* The driver opens it only when its cache lacks an image. */
+/* The driver loads its compiler library only when its cache lacks an image. */
 #define COMPILER "libnvidia-ptxjitcompiler"
 
 struct load
@@ -23,7 +23,7 @@ static bool has_timer, has_new_load;
 static uint64_t spent_ms;
 static volatile bool is_reported;
 
-/* The lock keeps the image in place, since its call cannot return. */
+/* Needs the lock, which keeps the loading call from returning, and so keeps the image valid. */
 static const struct load *find_compiling(unsigned int gpu)
 {
     for (struct load *load = loads; load < loads + MAX_LOADS; load++)

@@ -1,4 +1,4 @@
-/* See image.h. */
+/* Parses PTX, cubins and fatbins, which may be damaged or truncated. */
 
 #include <ctype.h>
 #include <string.h>
@@ -89,8 +89,8 @@ static uint64_t end_of_string(struct bytes header, uint64_t place)
     return offset ? (offset + field(header, place + 4, 4) + 8) / 8 * 8 : 0;
 }
 
-/* `fatbinary --concat` packs several entries as one, and lists their headers in its own. These have no size
- * field: each ends after its identifier and options. */
+/* `fatbinary --concat` packs several entries into one, whose header lists their headers. The inner headers
+ * have no size field: each ends after its identifier and options. */
 static void add_concatenated_entries(struct bytes header, struct image_info *info)
 {
     uint64_t list = field(header, 20, 4), count = field(header, list, 4), position = list + 8;
@@ -317,7 +317,7 @@ bool needs_compiling(const struct image_info *info, unsigned int gpu)
     return has_ptx;
 }
 
-/* CUDA 11.0 has PTX 7.0, and the two mostly count on together. */
+/* CUDA 11.0 has PTX 7.0, and with few exceptions the two versions advance together. */
 unsigned int newest_ptx(int cuda_version)
 {
     unsigned int major = cuda_version / 1000, minor = cuda_version % 1000 / 10;

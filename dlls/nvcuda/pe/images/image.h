@@ -29,9 +29,9 @@ struct image_target
 struct image_info
 {
     enum image_kind kind;
-    uint64_t size; /* by its own headers, so more than was given if it is cut short; 0 if unknown */
+    uint64_t size; /* as its headers say, even if it is truncated; 0 if unknown */
     bool truncated, damaged;
-    bool has_other_code; /* that no target describes, such as LTO IR */
+    bool has_other_code; /* code that no target describes, such as LTO IR */
     size_t target_count;
     struct image_target targets[MAX_IMAGE_TARGETS];
     char foreign_note[32]; /* the first ELF note section that is not NVIDIA's */
@@ -39,7 +39,7 @@ struct image_info
 
 struct image_info examine_image(const void *data, size_t available);
 bool fits_gpu(const struct image_target *target, unsigned int gpu);
-/* Whether it has PTX for that GPU, and no machine code. */
+/* Whether the image has PTX for the GPU, and no machine code for it. */
 bool needs_compiling(const struct image_info *info, unsigned int gpu);
-/* The last version that a driver of that CUDA version, as in 13000, reads. */
+/* The newest PTX version that a driver reads, given its CUDA version, such as 13000. */
 unsigned int newest_ptx(int cuda_version);

@@ -6,7 +6,7 @@
 #include "base/com.h"
 #include "contexts/attachments.h"
 
-/* Their addresses are the keys under which a context holds its device of Direct3D 9, 10 or 11. */
+/* The address of each element is the key under which a context holds its Direct3D 9, 10 or 11 device. */
 static const char device_keys[3];
 
 CUresult list_devices(UNUSED struct call *call, unsigned int *count, CUdevice *devices, unsigned int capacity,

@@ -21,17 +21,17 @@ static bool read_property(HKEY device, const WCHAR *property, void *value, DWORD
     return !error && stored == size;
 }
 
-/* What Wine's display adapters are to one CUDA device. */
+/* The result of looking for one CUDA device among Wine's display adapters. */
 struct search
 {
     CUuuid uuid;
     LUID luid, unidentified_luid;
     bool is_found;
-    /* Of those that are NVIDIA's, or of a vendor that Wine does not know. */
+    /* Other adapters with and without a UUID. Only NVIDIA's count, and those of an unknown vendor. */
     int identified, unidentified;
 };
 
-static void consider(HKEY adapter, bool may_be_nvidias, struct search *search)
+static void check_adapter(HKEY adapter, bool may_be_nvidias, struct search *search)
 {
     CUuuid uuid = {0};
     LUID luid;
@@ -73,7 +73,7 @@ static struct search search_adapters(CUdevice device)
         bool may_be_nvidias = !_wcsnicmp(name, L"VEN_10DE", 8) || !_wcsnicmp(name, L"VEN_0000", 8);
 
         for (DWORD j = 0; next_child(model, &j, name, &adapter); RegCloseKey(adapter))
-            consider(adapter, may_be_nvidias, &search);
+            check_adapter(adapter, may_be_nvidias, &search);
     }
     RegCloseKey(bus);
     return search;

@@ -4,11 +4,10 @@
 #include "interop.h"
 
 static CRITICAL_SECTION lock = STATIC_CRITICAL_SECTION;
-/* Allocations and pools that asked for inheritable handles. The next object at an address clears its entry.
- */
+/* The allocations and pools that asked for inheritable handles. Reusing an address resets its entry. */
 static struct map inheritable = MAP_OF(uint64_t);
 
-/* NVIDIA's headers have named both structs for this over the years. Each starts with its size. */
+/* NVIDIA has documented both SECURITY_ATTRIBUTES and OBJECT_ATTRIBUTES here. Each starts with its size. */
 static bool asks_for_inheritance(const void *attributes)
 {
     const SECURITY_ATTRIBUTES *security = attributes;

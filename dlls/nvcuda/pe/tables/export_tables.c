@@ -4,7 +4,7 @@
 
 #include "images/images.h"
 
-/* The value and key go to the driver as they are, so reading the storage is plain forwarding. */
+/* Only the destructor needs converting: the driver stores the key and value as they are. */
 static CUresult put_context_storage(struct private_slot_params *params)
 {
     CUresult result = use_async_trampoline(&params->call, &params->args[3]);
@@ -29,7 +29,7 @@ static CUresult wrap_handshake(struct private_slot_params *params)
     return answer_handshake(params, get_export_table);
 }
 
-/* A Windows va_list is a row of words, as is a System V one that has used up its registers. */
+/* A Windows va_list points to an array of words, as does a System V va_list whose registers are used up. */
 static CUresult log_message(struct private_slot_params *params)
 {
     struct
@@ -44,7 +44,7 @@ static CUresult log_message(struct private_slot_params *params)
 
 static struct private_slot storage_read_slot;
 
-/* The runtime reads context storage in nearly every call, so that slot costs no more than an export. */
+/* The runtime reads context storage in nearly every call, so this slot avoids the generic forwarder. */
 static CUresult read_context_storage(void **value, CUcontext context, void *key)
 {
     struct private_slot_params params;

@@ -43,7 +43,7 @@ static CUresult remove_subscriber(void *handle, void **data)
 const struct thread_exit_table thread_exit_table = {sizeof(thread_exit_table), add_subscriber,
                                                     remove_subscriber};
 
-/* A notice may add or remove subscribers, so find each one anew, by serial number. */
+/* Newest first. A notice may add or remove subscribers, so search for each anew, by serial number. */
 void send_thread_exit_notices(void)
 {
     for (uint64_t below = UINT64_MAX;;)

@@ -1,4 +1,4 @@
-/* What the bridge cannot know of callbacks: streams, and arguments that need translating. */
+/* The parts of callbacks that depend on CUDA: streams, and arguments that need translating. */
 
 #include "wrappers.h"
 
@@ -20,7 +20,7 @@ CUresult forward_to_stream(struct call *call, CUstream stream)
     return forward_to_queue(call, stream, stream_is_busy);
 }
 
-/* The program did not make the calls that a debug option makes, so it hears nothing of them. */
+/* Drops the driver's messages about calls that a debug option made. */
 uint64_t adapt_log(void *function, const uint64_t *args)
 {
     if (!is_in_hidden_call())

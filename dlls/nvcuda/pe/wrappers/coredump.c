@@ -34,7 +34,7 @@ CUresult set_coredump_attribute(struct call *call, CUcoredumpSettings setting, v
     return result;
 }
 
-/* For a path, the driver asks for a buffer of the largest size, whatever the length. */
+/* The driver demands a buffer of the maximum size for a path, however short the path is. */
 CUresult get_coredump_attribute(struct call *call, CUcoredumpSettings setting, char *value,
                                 const size_t *size)
 {

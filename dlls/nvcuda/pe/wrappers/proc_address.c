@@ -6,7 +6,7 @@
 
 typedef struct cuGetProcAddress_v2_params query;
 
-/* The exports whose names start with a symbol, its variants among them. */
+/* The exports whose names start with a symbol. They include its variants, such as _v2 and _ptsz. */
 struct range
 {
     size_t first, end, length;
@@ -78,7 +78,7 @@ static CUresult ask_driver(const query *asked, const char *symbol, int version, 
     return driver_cuGetProcAddress_v2(symbol, native, version, asked->flags, status);
 }
 
-/* For an address that is none of the driver's exports that we know, such as a profiler's hook. */
+/* Whether our headers describe an address that is not a known export, such as a profiler's hook. */
 static bool is_in_our_headers(const query *asked, const void *native)
 {
     void *at_our_version = NULL;
@@ -143,8 +143,7 @@ CUresult wrap_cuGetProcAddress(struct cuGetProcAddress_params *params)
         &(query){params->call, params->symbol, params->pfn, params->cudaVersion, params->flags, NULL});
 }
 
-/* CUDA 13's Linux runtime gets an entry that leads back here for each function that we convert or look into.
- */
+/* Gives CUDA 13's Linux runtime an entry into this DLL for each function that has a wrapper or a hook. */
 static CUresult look_up_for_linux(const query *asked)
 {
     CUresult result = ask_driver(asked, asked->symbol, asked->cudaVersion, asked->pfn, asked->symbolStatus);

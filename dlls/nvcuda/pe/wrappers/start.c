@@ -1,4 +1,4 @@
-/* What a program calls first, when there may be no driver. */
+/* cuInit and the error names, which a program calls even when there is no driver. */
 
 #include "wrappers.h"
 
@@ -27,7 +27,7 @@ CUresult wrap_cuInit(struct cuInit_params *params)
     EnterCriticalSection(&lock);
     if (!initialized) sync_cuda_variables();
     if (!(result = forward(&params->call))) initialized = true;
-    /* A fault has had its line, and bad flags say nothing of the GPU. */
+    /* A fault has been logged already, and bad flags say nothing about the GPU. */
     if (result && !params->Flags && is_open(&this_library))
         ONCE(ERR_ALWAYS(
             "there is no GPU, since the Linux driver's cuInit gave %s; nvcuda-setup doctor looks for "
@@ -37,7 +37,7 @@ CUresult wrap_cuInit(struct cuInit_params *params)
     return result;
 }
 
-/* Programs print this unchecked after cuInit fails. */
+/* Programs print the text without checking the result, even after cuInit has failed. */
 CUresult describe_error(struct call *call, CUresult error, const char **text)
 {
     if (is_open(&this_library)) return forward(call);
