@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 from launcher_files import lutris_game, steam_game, yaml_quoted
-from nvcuda_setup.commands import launcher_steps
 from nvcuda_setup.launchers import discovery
 from setup_support import SYSTEM32, assert_refused, make_prefix, make_stage, make_wine, snapshot, write
 
@@ -323,8 +322,8 @@ def test_what_lutris_does_to_nvml(home, wine, has_own, copies, warnings):
     lutris_game(data, data, "daz", "Daz", f"game: {{prefix: ~/daz}}\nwine: {wine}")
     write(data / "runtime/dxvk-nvapi/v1/x64" / ("nvml.dll" if has_own else "nvapi64.dll"), "")
     prefix = discovery.prefix_named("daz", "Lutris")
-    assert list(launcher_steps.further_copies(prefix, {"nvcuda.dll": b"", "nvml.dll": b""})) == copies
-    assert ["DXVK NVAPI version" in line for line in launcher_steps.warnings(prefix)] == [True] * warnings
+    assert [f"C:/windows/{dll}" for dll in prefix.launch.deleted_dlls] == copies
+    assert ["DXVK NVAPI version" in line for line in prefix.launch.warnings] == [True] * warnings
 
 
 def test_install_outlasts_lutris_deleting_nvml(setup, home, stage):

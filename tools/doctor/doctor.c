@@ -1,5 +1,5 @@
 /* nvcuda-doctor.exe: uses CUDA as any Windows program would, and prints what happens as KEY VALUE lines.
- * tools/nvcuda_setup/doctor/probe.py reads them, and draws the conclusions.
+ * tools/nvcuda_setup/doctor/probe.py is their reader, and draws the conclusions.
  *
  * Usage: nvcuda-doctor.exe check|count-all|DLL [TAG]. The tag lets the reader find this process; with one,
  * each "pause" line waits for a line of input, so that the reader can see what is mapped. */
@@ -61,14 +61,14 @@ static void describe_wine(void)
     static char visible[MAX_NT_PATH];
 
     if (get_build) say("wine %s", get_build());
-    /* The prefix's registry can set it too, and an empty value counts. */
+    /* Asked of Windows, since the registry can set the variable too. An empty value counts. */
     SetLastError(ERROR_SUCCESS);
     GetEnvironmentVariableA("CUDA_VISIBLE_DEVICES", visible, sizeof(visible));
     visible[strcspn(visible, "\r\n")] = 0;
     if (GetLastError() != ERROR_ENVVAR_NOT_FOUND) say("visible-devices %s", visible);
 }
 
-/* nvcuda.dll hides what the driver lacks. The step that needs it then fails, and is named. */
+/* Replaces a function that the driver lacks, so that the step that needs it fails by name. */
 static CUresult missing_function(void)
 {
     return CUDA_ERROR_NOT_SUPPORTED;
@@ -95,7 +95,7 @@ static int open_driver(void)
     say("step cuDriverGetVersion");
     if (!pcuDriverGetVersion(&version)) say("cuda-version %d", version);
     pause_for_reader();
-    /* The refusal names the pinned budget in the log. */
+    /* This allocation is refused, and the refusal's log line names the pinned-memory budget. */
     say("step cuMemHostAlloc");
     pcuMemHostAlloc(&memory, SIZE_MAX / 2, 0);
     if (CALL(cuInit, 0) && CALL(cuDeviceGetCount, &count)) say("gpu-count %d", count);

@@ -1,5 +1,5 @@
-/* What the doctor's checks share. For those of the other DLLs, a line that starts with "works" or "fails" is
- * the verdict. */
+/* What the doctor's checks share. A check of a DLL other than nvcuda.dll prints its verdict as a line that
+ * starts with "works" or "fails". */
 
 #pragma once
 
@@ -17,10 +17,10 @@ extern bool has_reader;
 void say(const char *format, ...) __attribute__((format(__MINGW_PRINTF_FORMAT, 1, 2)));
 void pause_for_reader(void);
 void *wine_function(const char *module, const char *name);
-/* Says which file it is, or why there is none. */
+/* Loads a DLL, and prints which file was loaded or why none was. */
 HMODULE load_named(const char *name);
 
-/* kernel.c: it is named scale, and multiplies THREADS values by a factor */
+/* kernel.c: a kernel named scale, which multiplies THREADS values by a factor */
 const char *kernel_for(int major);
 void fill_values(uint32_t *values);
 bool are_scaled(const uint32_t *values);

@@ -1,4 +1,4 @@
-/* Talks to the reader. */
+/* Prints the KEY VALUE lines that nvcuda-setup's doctor reads, and waits for it at each pause. */
 
 #include <stdarg.h>
 

@@ -7,7 +7,7 @@
 #define DEVICE_TO_HOST 2
 #define COMPUTE_CAPABILITY_MAJOR 75
 
-/* CUPTI's numbers. */
+/* __cudaGetProcAddress finds a function by its CUPTI callback id. */
 enum function
 {
     cudaGetDeviceCount = 3,

@@ -11,7 +11,7 @@ from typing import Any
 from .model import GenerationError
 
 SECTIONS = ("library", "errors")
-# The members of struct library's errors. An API need not have the last.
+# The members of struct library's errors. An API may leave out the optional ones.
 ERRORS = ("no_library_at_start", "no_library", "no_function", "refused", "no_memory", "fault", "exited")
 OPTIONAL_ERRORS = ("not_ready",)
 

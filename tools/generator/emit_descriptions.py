@@ -13,7 +13,7 @@ from .source import braced, c_file
 
 
 def initializer(fields: Mapping[str, object]) -> str:
-    """What is zero is left out."""
+    """A C initializer with designators. Fields that are zero or empty are left out."""
     values = (f".{key} = {int(v) if isinstance(v, bool) else v}" for key, v in fields.items() if v)
     return f"{{{', '.join(values)}}}"
 
@@ -84,7 +84,7 @@ class Describer:
             "base_length": 0 if export.is_unix_call else len(function.base_name),
             "per_thread": function.per_thread,
             "returns_nothing": bool(function.result) and not function.stored_result,
-            "starts": any(matches(function, pattern) for pattern in described.start),
+            "starts": matches(function, *described.start),
             "is_plain": export.is_plain,
             "is_own": self.library.is_own(export),
         }
@@ -131,7 +131,7 @@ def descriptions(library: Library, interface: str, family: range) -> str:
 
 
 def identity(libraries: list[Library], interface: str) -> str:
-    """For both sides of the bridge."""
+    """The interface id and the number of calls, which both sides of the bridge compile in."""
     count = libraries[-1].end_id
     lines = [f'const char interface_id[] = "{interface}";', f"const uint32_t call_count = {count};"]
     return c_file(["unixlib.h"], lines)

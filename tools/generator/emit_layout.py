@@ -1,4 +1,4 @@
-"""Assertions that both compilers lay out every type as the generator did, and so alike."""
+"""Static assertions that the Windows and Linux compilers lay out every type as the generator did."""
 
 from __future__ import annotations
 
@@ -16,8 +16,8 @@ def parts(whole: Type) -> Iterator[Type]:
         yield from parts(member.type)
 
 
-class Claims:
-    """Each claim comes with whether it is for Linux too."""
+class Assertions:
+    """Yields each condition with a flag: True if it must hold on Linux as well as on Windows."""
 
     def __init__(self, converted: Iterable[Type], accepted: Iterable[Type]) -> None:
         self.converted = {part for whole in converted for part in parts(whole) if holds_long(part)}
@@ -57,8 +57,8 @@ class Claims:
 
 
 def assertions(header: str, api: Api, converted: Iterable[Type] = (), accepted: Iterable[Type] = ()) -> str:
-    """A converted type needs only its Windows layout. An accepted one may differ by the size of its longs."""
-    claims = Claims(converted, accepted)
+    """A converted type is checked only on Windows. In an accepted type, a long may be larger on Linux."""
+    claims = Assertions(converted, accepted)
     lines: dict[bool, list[str]] = {True: [], False: []}
     for name, defined in api.types.items():
         for claim, on_both in claims.about(name, defined):

@@ -15,7 +15,7 @@ def bit_field(member: Member, value: str, place: str, to_linux: bool) -> str:
 
 def members(record: Record, value: str, place: str, to_linux: bool) -> Iterator[str]:
     if record.is_union and holds_long(record):
-        # Only a rule gets it here. Its members all start at its first byte, and a long keeps its low half.
+        # Only a policy rule lets such a union through. A plain copy works: a long keeps its low half.
         first = f"(void *)&{value}.{next(record.fields()).name}"
         yield (
             f"memcpy({first}, {place}, {record.size});"
@@ -34,7 +34,7 @@ def members(record: Record, value: str, place: str, to_linux: bool) -> Iterator[
 
 
 def convert(kind: Type, value: str, place: str, to_linux: bool) -> Iterator[str]:
-    """Value is a variable in Linux's layout, and place the address of its Windows form, as a char pointer."""
+    """Copies between `value`, a variable in Linux's layout, and `place`, a char * to the Windows form."""
     if not holds_long(kind):
         yield f'_Static_assert(sizeof({value}) == {kind.size}, "size of {value}");'
         target, source = (f"(void *)&{value}", place) if to_linux else (place, f"&{value}")

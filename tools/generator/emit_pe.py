@@ -11,19 +11,14 @@ from .policy import Export
 from .source import NOTICE, braced, c_file, c_header
 
 
-def fill_block(export: Export) -> str:
-    values = [f".call.id = call_{export.name}"]
-    values += (
-        f".{to.name} = {p.name}" for to, p in zip(export.leader.parameters, export.function.parameters)
-    )
-    return f"{export.block} call_block = {{{', '.join(values)}}};"
-
-
-def finish(export: Export, call: str) -> list[str]:
-    """If the bridge fails, a result that is no status stays zero."""
+def body(export: Export, call: str) -> list[str]:
+    """Fills the argument block, makes the call and returns. A result that is no status starts as zero."""
+    pairs = zip(export.leader.parameters, export.function.parameters)
+    values = [f".call.id = call_{export.name}", *(f".{to.name} = {given.name}" for to, given in pairs)]
+    block = f"{export.block} call_block = {{{', '.join(values)}}};"
     if result := export.function.stored_result:
-        return [f"{call};", f"return call_block.{result.name};"]
-    return [f"{call};" if export.function.result else f"return {call};"]
+        return [block, f"{call};", f"return call_block.{result.name};"]
+    return [block, f"{call};" if export.function.result else f"return {call};"]
 
 
 def header(library: Library) -> str:
@@ -44,7 +39,7 @@ def header(library: Library) -> str:
     for export in library.exports:
         if export.reaches_driver:
             opening = f"static inline {library.prototype(export.function, f'driver_{export.name}')}"
-            lines += braced(opening, [fill_block(export), *finish(export, "forward(&call_block.call)")])
+            lines += braced(opening, body(export, "forward(&call_block.call)"))
     return c_header(["nvbridge.h", "calls.h"], lines)
 
 
@@ -69,7 +64,7 @@ def thunks(library: Library) -> str:
         call = f"{export.body}(&call_block{'' if export.has_wrapper else '.call'})"
         if not export.is_unix_call:
             call = f"__builtin_expect(this_library.is_debugged, 0) ? debug_call(&call_block.call) : {call}"
-        lines += braced(library.prototype(export.function), [fill_block(export), *finish(export, call)])
+        lines += braced(library.prototype(export.function), body(export, call))
     return c_file(["pe_calls.h"], lines)
 
 

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 
 from .emit_longs import convert
-from .emit_pe import fill_block, finish
+from .emit_pe import body
 from .library import Library
 from .model import Parameter, Pointer, Type, holds_long
 from .policy import Export
@@ -93,7 +93,7 @@ def thunk(export: Export) -> list[str]:
 
 def linux_entry(library: Library, export: Export) -> list[str]:
     opening = library.prototype(export.function, f"entry_{export.name}")
-    return braced(opening, [fill_block(export), *finish(export, "call_from_linux(&call_block.call)")])
+    return braced(opening, body(export, "call_from_linux(&call_block.call)"))
 
 
 def thunks(library: Library) -> str:

@@ -26,7 +26,7 @@ class Hazards:
     unchecked: list[Type]
 
     def first(self, function: Function, converted: Mapping[int, str]) -> str | None:
-        """Converted are the roles of the parameters that the bridge converts, by position."""
+        """The first hazard, if any. `converted` has the role of each converted parameter, by position."""
         found: list[str] = []
         for position, parameter in enumerate(function.parameters):
             reached, role = parameter.type, converted.get(position)
@@ -40,7 +40,7 @@ class Hazards:
         return next(iter(found), None)
 
     def walk(self, where: str, name: str, reached: Type, seen: set[Type], copied: bool) -> Iterator[str]:
-        """The thunk converts the longs in whatever it copies."""
+        """`copied` is true while the thunk copies the value, and so converts its longs."""
         if reached in seen:
             return
         if reached in self.unchecked:
@@ -64,7 +64,7 @@ class Hazards:
             yield from (f"an OS handle ({key})" for key in reached.values if OS_HANDLE_VALUE.search(key))
             yield from (f"a path ({key})" for key in reached.values if PATH_VALUE.search(key))
         elif isinstance(reached, Record):
-            if not copied:  # only a pointer can lead back to it
+            if not copied:  # only a pointer can lead back to this struct
                 seen.add(reached)
             if COM_INTERFACE.match(reached.tag):
                 yield f"a Direct3D object ({where})"

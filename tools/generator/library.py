@@ -23,13 +23,13 @@ class Library:
     description: Description
     api: Api
     exports: list[Export]
-    # Those whose longs a rule accepts as they are.
+    # The types whose longs a rule accepts without conversion.
     accepted_types: list[Type]
     # The name that each number stands for. In a table, a function's number is its position.
     numbers: dict[int, str]
-    # That of a call into a private table. The exports' follow.
+    # The call id shared by all calls into private tables. The ids of the exports follow.
     first_id: int
-    # The API's, and the DLL's own unix_calls.h if it has one.
+    # The API's header, and the DLL's own unix_calls.h if it has one.
     headers: list[str]
 
     @property
@@ -38,7 +38,7 @@ class Library:
 
     @property
     def entry_points(self) -> list[Export]:
-        """Those with generated code that programs call. A slot has one of the bridge's forwarders."""
+        """The exports with a generated entry point. A slot uses one of the bridge's forwarders instead."""
         return [export for export in self.exports if not export.is_slot and not export.is_unix_call]
 
     def result_type(self, function: Function) -> str:
@@ -48,24 +48,20 @@ class Library:
         return f"{self.result_type(function)} {name or function.name}({function.parameter_list})"
 
     def is_windows_only(self, export: Export) -> bool:
-        return any(policy.matches(export.function, pattern) for pattern in self.description.windows_only)
+        return policy.matches(export.function, *self.description.windows_only)
 
     def serves_linux(self, export: Export) -> bool:
-        """Whether another Linux library's calls of it come back to Windows code. Its callbacks are native."""
+        """Whether calls from other Linux libraries go through the PE side. Never if they pass a callback."""
         exceptions = self.description.not_for_linux
-        if (
-            not exceptions
-            or not export.reaches_driver
-            or any(policy.matches(export.function, e) for e in exceptions)
-        ):
+        if not exceptions or not export.reaches_driver or policy.matches(export.function, *exceptions):
             return False
         roles = {role.name for role in export.roles.values()}
         return bool(roles or not export.is_plain) and not roles & {"callback", "late_callback"}
 
     def is_own(self, export: Export) -> bool:
-        """Whether it is there even if the Linux library lacks it."""
+        """Whether the DLL offers the function even if the Linux library lacks it."""
         kept = self.description.windows_only + self.description.never_hidden
-        return export.rule.action is Action.REPLACE or any(policy.matches(export.function, p) for p in kept)
+        return export.rule.action is Action.REPLACE or policy.matches(export.function, *kept)
 
 
 def find_type(api: Api, name: str, kind: type[Type]) -> Type:
@@ -87,12 +83,12 @@ def read_numbers(api: Api, pattern: str) -> dict[int, str]:
     found = {value: match[1] for key, value in api.constants.items() if (match := re.fullmatch(pattern, key))}
     if not found:
         raise GenerationError(f"no constant matches {pattern}")
-    # A name's earlier numbers stand for its earlier parameters.
+    # Keep each name's highest number: lower numbers stand for older parameter lists.
     return {number: name for name, number in {found[n]: n for n in sorted(found)}.items()}
 
 
 def drop_types(api: Api, patterns: list[str]) -> list[Type]:
-    """They get no assertions, and so no function may reach them."""
+    """Removes the matching types. They get no layout assertions, so no function may use them."""
     dropped = [name for name in api.types if any(fnmatchcase(name.split()[-1], each) for each in patterns)]
     return [api.types.pop(name) for name in dropped]
 
@@ -106,13 +102,13 @@ def read_unix_calls(header: Path, cpp: list[str]) -> list[Export]:
 
 
 def families(libraries: list[Library]) -> dict[str, range]:
-    """The call ids of each library, with those of all that share a Linux library's locks with it."""
+    """For each library, the call ids of its family: the libraries that share a Linux library's locks."""
     found: dict[str, list[Library]] = {}
     for before, library in zip([None, *libraries], libraries):
         if not (called := library.description.calls):
             found[library.name] = []
         elif not before or called not in found or found[called] is not found[before.name]:
-            raise GenerationError(f"{library.name} must follow {called}")
+            raise GenerationError(f"{library.name} must be listed right after {called}, which it calls")
         else:
             found[library.name] = found[called]
         found[library.name].append(library)
@@ -124,7 +120,7 @@ def read(folder: Path, cpp: list[str], first_id: int = 0) -> Library:
     described, rules = description.read(text), policy.read_rules(text)
     api = parse.read_api(cpp, described.dated_by or described.header)
     check_status(api, described)
-    functions = [f for f in api.functions if any(policy.matches(f, name) for name in described.functions)]
+    functions = [f for f in api.functions if policy.matches(f, *described.functions)]
     if described.dated_by:
         parse.date_functions(functions, list(api.types))
     numbers = read_numbers(api, described.numbers) if described.reached_by is Reach.NUMBERS else {}

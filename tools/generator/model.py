@@ -81,7 +81,7 @@ class Record(Type):
 
 
 def holds_long(value: Type) -> bool:
-    """Whether its own bytes hold one."""
+    """Whether the type contains a long, not counting what it points to."""
     if isinstance(value, Record):
         return any(holds_long(member.type) for member in value.members)
     if isinstance(value, Array):
@@ -114,8 +114,8 @@ class Function:
     name: str
     parameters: list[Parameter]
     result: Parameter | None = None  # None stands for the library's status
-    since: int = 0  # the version that introduced it, if the headers say
-    table: str = ""  # the struct that it is a member of, if it has no symbol
+    since: int = 0  # the CUDA version that introduced the function, if the headers say
+    table: str = ""  # the struct of function pointers that holds the function, if it has no symbol
 
     @property
     def stored_result(self) -> Parameter | None:
@@ -124,7 +124,7 @@ class Function:
 
     @property
     def values(self) -> list[Parameter]:
-        """The members of its argument block."""
+        """The members of the function's argument block."""
         return [*self.parameters, *filter(None, [self.stored_result])]
 
     @property

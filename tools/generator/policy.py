@@ -45,7 +45,7 @@ class Declaration(NamedTuple):
 class Entry(NamedTuple):
     pattern: str
     declarations: list[Declaration]
-    # What the rule's shared wrapper is given.
+    # The arguments to pass to the rule's shared wrapper.
     arguments: list[str]
 
 
@@ -57,7 +57,7 @@ class Rule:
     entries: list[Entry] = field(default_factory=list)
     types: list[str] = field(default_factory=list)
     wrapper: str = ""
-    # As in C. They follow the call.
+    # The shared wrapper's parameters after `struct call *call`, as C text.
     wrapper_parameters: str = ""
     adapter: str = ""
 
@@ -85,7 +85,7 @@ class Export:
 
     @property
     def is_unix_call(self) -> bool:
-        """Whether it is in the DLL's unix_calls.h, and no part of the API."""
+        """Whether the function is declared in the DLL's unix_calls.h, and so is no part of the API."""
         return self.rule.action is Action.UNIX
 
     @property
@@ -139,7 +139,7 @@ def load(path: Path) -> configparser.ConfigParser:
 
 
 def read_entries(title: str, text: str, wrapper_parameters: str) -> list[Entry]:
-    """With no arguments, an entry passes the parameters that are named as the wrapper's."""
+    """An entry with no arguments passes the function's parameters that have the wrapper's parameter names."""
     entries, defaults = [], re.findall(r"(\w+)(?:,|$)", wrapper_parameters)
     if rest := ENTRY.sub("", text).strip():
         raise GenerationError(f"[{title}] has a stray {rest}")
@@ -175,10 +175,10 @@ def read_rules(policy: configparser.ConfigParser) -> list[Rule]:
     return rules
 
 
-def matches(function: Function, pattern: str) -> bool:
-    if pattern.endswith("$"):
-        return function.name == pattern[:-1]
-    return fnmatchcase(function.name, pattern) or fnmatchcase(function.base_name, pattern)
+def matches(function: Function, *patterns: str) -> bool:
+    """A pattern also covers the variants, such as _v2 and _ptsz, unless it ends in $."""
+    names = (function.name, function.base_name)
+    return f"{function.name}$" in patterns or any(fnmatchcase(name, p) for name in names for p in patterns)
 
 
 class Assignment:
@@ -223,7 +223,7 @@ class Assignment:
         return False
 
     def check(self, function: Function, hazards: Hazards) -> None:
-        """A conversion answers only for the arguments that it names, any other rule for all."""
+        """A convert rule covers only the hazards of the arguments that it names. Other rules cover all."""
         rule, roles = self.rules.get(function.name, DEFAULT), self.roles[function.name]
         if rule is not DEFAULT and rule.action is not Action.CONVERT:
             return

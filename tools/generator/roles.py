@@ -10,7 +10,7 @@ from .model import Code, GenerationError, Parameter, Pointer, Record, Scalar, Ty
 
 class Role(NamedTuple):
     name: str
-    # With a member, the parameter points to structs, and this is the member's offset in each.
+    # For ROLE=PARAMETER.MEMBER: the member's offset in each struct that the parameter points to.
     member: int = 0
 
 
@@ -33,7 +33,7 @@ def points_to_longs(found: Type) -> bool:
     return isinstance(found, Pointer) and holds_long(found.target)
 
 
-# As enum argument_role has them.
+# The roles of the bridge's enum argument_role.
 BRIDGE_ROLES = {
     "path": BridgeRole("a string", points_to(Scalar, "char"), "forward_with_paths"),
     "callback": BridgeRole("a function pointer", points_to(Code), "forward_with_callback"),
@@ -67,5 +67,5 @@ def routine_for(roles: set[str]) -> str:
     if missing := {role.companion for role in known if role.companion} - roles:
         raise GenerationError(f"it needs {missing.pop()}= too")
     if len(routines) > 1 or not (routines or "longs" in roles):
-        raise GenerationError("no one routine of the bridge serves its roles, so it needs a wrapper")
+        raise GenerationError("no single routine of the bridge serves its roles, so it needs a wrapper")
     return routines.pop() if routines else "forward_call"

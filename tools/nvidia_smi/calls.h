@@ -14,7 +14,7 @@ struct start_params
     const char *error; /* out: why it did not start, or NULL */
 };
 
-/* Waits for the next piece of output. All are results. */
+/* SMI_READ waits for the next piece of output, and fills in every member. */
 struct read_params
 {
     int descriptor; /* 1 or 2; 0 once the program has ended */

@@ -9,7 +9,7 @@
 
 #include "calls.h"
 
-/* As a shell gives for a command that it cannot run. */
+/* The exit code that a shell gives for a command that it cannot run. */
 #define CANNOT_RUN 127
 
 /* Keeps mingw's start-up code from replacing * and ? in the arguments with file names. */
@@ -32,7 +32,7 @@ static uint64_t load_library(void)
     return load_beside(folder, L"nvidia-smi.so");
 }
 
-/* Text mode gives Windows' line ends, at which programs split the output. Having no output is no failure. */
+/* Writes in text mode, since programs split the output at CRLF. A missing stdout is no failure. */
 static bool pass_on(const struct read_params *piece)
 {
     SetLastError(0);
@@ -56,7 +56,7 @@ int wmain(int argc, WCHAR **argv)
     if (!library) return fail("cannot load nvidia-smi.so; run nvcuda-setup install");
     if (!(start.argv = calloc(argc + 2, sizeof(*start.argv)))) return fail("out of memory");
     start.argv[0] = "nvidia-smi";
-    /* UTF-8 in any locale, since that of LC_ALL=C has no accents. */
+    /* Always UTF-8, since the code page of LC_ALL=C would lose accents. */
     for (int i = 1; i < argc; i++)
         if (!(start.argv[i] = narrow(CP_UTF8, argv[i]))) return fail("out of memory");
     __wine_unix_call_dispatcher(library, SMI_START, &start);

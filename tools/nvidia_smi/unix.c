@@ -26,7 +26,7 @@
 static pid_t child;
 static struct pollfd outputs[2];
 
-/* A link to nvidia-smi.exe is none. */
+/* False for a Windows program, such as a link named nvidia-smi that leads to nvidia-smi.exe. */
 static bool is_linux_program(const char *path)
 {
     int file = access(path, X_OK) ? -1 : open(path, O_RDONLY | O_CLOEXEC);
@@ -37,7 +37,7 @@ static bool is_linux_program(const char *path)
     return is_one;
 }
 
-/* A relative folder would run whatever the current folder holds. */
+/* Skips relative folders, which would run whatever the current folder holds. */
 static bool find_in(const char *folders, char *path)
 {
     for (int length; *folders; folders += length + (folders[length] == ':'))
@@ -50,7 +50,7 @@ static bool find_in(const char *folders, char *path)
     return false;
 }
 
-/* The ends are in pipe()'s order. On a terminal, the C library writes each line at once. */
+/* Like pipe(), but makes a terminal, on which the child's C library writes each line at once. */
 static bool open_terminal(int ends[2])
 {
     int flags = O_RDWR | O_NOCTTY | O_CLOEXEC;
@@ -71,7 +71,7 @@ static _Noreturn void become(const char *path, char **argv, int out, int err, pi
 {
     sigset_t none;
 
-    /* It ends when we do, and the terminal then hangs up on the children of a script. */
+    /* The child dies with us, and the terminal then hangs up on any children of a script. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent) _exit(EXIT_FAILURE);
     setsid();
@@ -99,7 +99,7 @@ static const char *spawn(char **argv)
     if (getenv(NESTED)) return "the nvidia-smi on Linux's PATH runs this program again; put NVIDIA's first";
     if (!find_in(folders ? folders : "/usr/bin", path) && !find_in(HOST_PROGRAMS, path))
         return "there is no nvidia-smi on Linux's PATH; install your distribution's package of it";
-    signal(SIGCHLD, SIG_DFL); /* while it is ignored, the exit code is lost */
+    signal(SIGCHLD, SIG_DFL); /* while SIGCHLD is ignored, the exit code is lost */
     if (setenv(NESTED, "1", 1) || (!open_terminal(out) && pipe2(out, O_CLOEXEC)) || pipe2(err, O_CLOEXEC) ||
         (child = fork()) < 0)
         return strerror(errno);
@@ -133,7 +133,7 @@ static int read_output(void *args)
         params->descriptor = STDOUT_FILENO + index;
         params->size = (int)read(outputs[index].fd, params->text, sizeof(params->text));
         if (params->size > 0) return 0;
-        /* A terminal ends with EIO. Closing it would hang up on a program that has yet to exit. */
+        /* A terminal's end reads as EIO. Keep it open: closing would hang up on a running child. */
         if (!params->size || errno != EINTR) outputs[index].fd = -1;
     }
     while (waitpid(child, &status, 0) < 0)

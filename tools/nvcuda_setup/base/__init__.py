@@ -1,1 +1,1 @@
-"""Files, processes and messages. It knows nothing of Wine or CUDA."""
+"""Files, processes and messages. This package knows nothing of Wine or CUDA."""

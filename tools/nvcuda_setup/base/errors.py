@@ -8,6 +8,6 @@ class SetupError(Exception):
 
 
 def is_disk_full(error: BaseException) -> bool:
-    """Also true of an error that was raised in place of such an OSError."""
+    """Also true if the error was raised while handling a full-disk OSError."""
     causes = (error, error.__context__)
     return any(isinstance(cause, OSError) and cause.errno in (errno.ENOSPC, errno.EDQUOT) for cause in causes)

@@ -47,7 +47,7 @@ def replace(path: Path, content: bytes, mode: int = 0o644) -> None:
 
 
 def discard_unfinished(folder: Path) -> None:
-    """Removes what interrupted writers left. One that is still at work holds a lock on its file."""
+    """Removes the temporary files of interrupted writers. A live writer holds a lock on its file."""
     for path in folder.glob(f"{UNFINISHED}*"):
         with contextlib.ExitStack() as stack:
             try:
@@ -57,7 +57,7 @@ def discard_unfinished(folder: Path) -> None:
             except BlockingIOError:
                 continue
             except OSError:
-                pass  # it is a link or gone, or the file system has no locks
+                pass  # the file is a link or is gone, or the file system has no locks
             with contextlib.suppress(FileNotFoundError):
                 os.unlink(path)
 
@@ -84,6 +84,6 @@ def _unfinished_file(folder: Path) -> Iterator[tuple[BinaryIO, str]]:
         with open(descriptor, "wb") as file:
             with contextlib.suppress(OSError):  # the file system has no locks
                 fcntl.flock(file, fcntl.LOCK_EX)
-            if os.path.exists(name):  # else another process discarded it before the lock
+            if os.path.exists(name):  # else another process removed the file before we locked it
                 yield file, name
                 return

@@ -33,7 +33,7 @@ class Header(NamedTuple):
     is_dll: bool
     is_whole: bool
     sections: list[Section]
-    # The addresses of its tables, by number.
+    # The address of each data directory, by index.
     tables: dict[int, int]
 
 
@@ -75,7 +75,7 @@ def _read_at(file: BinaryIO, header: Header, address: int, size: int) -> bytes:
 
 
 def imports(file: BinaryIO, header: Header) -> list[str]:
-    """The DLLs without which it does not load."""
+    """The DLLs in the file's import table."""
     rows = _read_at(file, header, header.tables.get(IMPORTS, 0), 20 * MAX_IMPORTS)
     addresses = (address for (address,) in struct.iter_unpack("<12xI4x", rows[: len(rows) // 20 * 20]))
     names = (_read_at(file, header, address, MAX_NAME) for address in itertools.takewhile(bool, addresses))

@@ -6,8 +6,12 @@ import sys
 
 
 def printable(text: str) -> str:
-    """Spells out control characters, so that they cannot act."""
+    """Escapes control characters, so that the terminal does not act on them."""
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def say(*lines: str) -> None:
+    print(*map(printable, lines), sep="\n", flush=True)
 
 
 def complain(message: str) -> None:

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import argparse
-import os
-from pathlib import Path
 
-from ..base.terminal import printable
+from ..base.terminal import say
 from ..doctor import bug_report, diagnosis, text
 from ..doctor.examination import examine
 from ..install.stage import find_stage
@@ -18,7 +16,7 @@ DEFAULT_SECONDS = 120
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     selection.add_prefix_options(parser)
     parser.add_argument(
-        "--report", metavar="FILE", type=selection.not_empty, help="also write a zip file for a bug report"
+        "--report", metavar="FILE", type=selection.path, help="also write a zip file for a bug report"
     )
     parser.add_argument(
         "--timeout",
@@ -36,14 +34,13 @@ def seconds(text: str) -> float:
 
 
 def run(args: argparse.Namespace) -> int:
-    report = Path(os.path.expanduser(args.report)) if args.report else None
-    if report:
-        bug_report.check_destination(report)
+    if args.report:
+        bug_report.check_destination(args.report)
     exam = examine(selection.selected_wine(args, args.timeout), find_stage(), args.timeout)
     problems = diagnosis.problems(exam)
     findings = list(text.lines(exam, problems, diagnosis.notes(exam)))
-    print(*map(printable, findings), sep="\n")
-    if report:
-        bug_report.write(report, exam, findings)
-        print(f"Wrote {printable(str(report))}.")
+    say(*findings)
+    if args.report:
+        bug_report.write(args.report, exam, findings)
+        say(f"Wrote {args.report}.")
     return 1 if problems else 0

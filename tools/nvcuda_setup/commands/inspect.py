@@ -7,13 +7,14 @@ import json
 import shlex
 from collections.abc import Iterator
 
-from ..base.terminal import printable
+from ..base.terminal import say
 from ..inspection import report, summary
 from ..inspection.machine import Machine, ask_driver
 from ..inspection.survey import Survey
 from ..inspection.verdict import Judged, judge
+from ..install.runtime import version_name
 from . import program_files
-from .selection import LAUNCHERS
+from .selection import place_options
 
 JSON_FORMAT = 1
 
@@ -26,12 +27,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     survey = program_files.survey(args)
-    machine = ask_driver(survey.surroundings.environment)
+    machine = ask_driver(survey.environment.variables)
     judged = judge(survey, machine)
     if args.json:
         document = {
             "format": JSON_FORMAT,
-            "driver_cuda_version": machine.cuda_version if machine.gpus else None,
+            "driver_cuda_version": version_name(machine.version) if machine.gpus else None,
             "gpus": [{"name": gpu.name, "architecture": f"sm_{gpu.architecture}"} for gpu in machine.gpus],
             "no_gpu_because": machine.problem,
             "files": [report.as_json(*each) for each in judged],
@@ -42,9 +43,9 @@ def run(args: argparse.Namespace) -> int:
         }
         print(json.dumps(document, indent=2))
     elif judged or survey.bundled or survey.unreadable or survey.unfollowed:
-        print(*map(printable, _lines(args, survey, machine, judged)), sep="\n")
+        say(*_lines(args, survey, machine, judged))
     else:
-        print(program_files.NOTHING_FOUND, *map(printable, summary.unsupported_rows(survey)), sep="\n")
+        say(program_files.NOTHING_FOUND, *summary.unsupported_rows(survey))
     return 1 if survey.unreadable else 0
 
 
@@ -58,12 +59,7 @@ def _lines(args: argparse.Namespace, survey: Survey, machine: Machine, judged: J
     if judged and not args.verbose:
         yield "--verbose describes each file."
     if any(verdict.jobs for _, verdicts in judged for verdict in verdicts):
-        place = [
-            word
-            for name in ("prefix", *LAUNCHERS)
-            if (value := getattr(args, name))
-            for word in (f"--{name}", value)
-        ]
+        place = [word for option, value in place_options(args).items() for word in (f"--{option}", value)]
         yield "Compiling can take minutes, unless the driver has cached the result. To do it now, run:"
         paths = [f"./{path}" if path.startswith("-") else path for path in args.paths]
         yield "  " + shlex.join(["nvcuda-setup", "warm", *place, *paths])

@@ -8,16 +8,16 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..base.errors import SetupError
-from ..base.terminal import printable
+from ..base.terminal import say
 from ..install import cuda13, installation, record
 from ..install.cuda13 import HYBRID_DLL
 from ..install.runtime import SONAME
 from ..install.stage import Stage, find_stage
-from ..proton import choice
+from ..proton import choice, tool
 from ..wine import build, overrides
 from ..wine.prefix import Prefix
 from ..wine.registry import open_registry
-from . import launcher_steps, proton_steps, selection
+from . import proton_steps, selection
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,13 +25,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--hybrid",
         metavar="FILE",
-        type=selection.not_empty,
+        type=selection.path,
         help=f"NVIDIA's own {HYBRID_DLL}, for CUDA 13 programs to use in place of ours",
     )
     parser.add_argument(
         "--runtime",
         metavar="FILE",
-        type=selection.not_empty,
+        type=selection.path,
         help=f"NVIDIA's {SONAME} (default: the newest on this machine, else a download)",
     )
     parser.add_argument(
@@ -44,9 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    print(
-        *map(printable, _into_prefix(args) if args.wine_build is None else _into_wine_build(args)), sep="\n"
-    )
+    say(*(_into_prefix(args) if args.wine_build is None else _into_wine_build(args)))
     return 0
 
 
@@ -54,36 +52,37 @@ def _into_prefix(args: argparse.Namespace) -> list[str]:
     prefix, stage = selection.selected_prefix(args), find_stage()
     contents, kept, notes = stage.for_prefix(), [SONAME], []
     if args.hybrid is not None:
-        contents[HYBRID_DLL] = cuda13.read_nvidias_dll(Path(os.path.expanduser(args.hybrid)))
+        contents[HYBRID_DLL] = cuda13.read_nvidias_dll(args.hybrid)
     elif cuda13.has_nvidias_dll(prefix.system32):
         contents.pop(HYBRID_DLL, None)
         kept += [HYBRID_DLL, *_earlier_copies(prefix, [HYBRID_DLL])]
         notes.append(f"Kept NVIDIA's {HYBRID_DLL}. To use ours, delete it from system32 and install again.")
     base, for_proton = choice.base_for(prefix, args.proton), prefix.is_for_proton or bool(args.proton)
     if for_proton:
-        contents |= proton_steps.spare_copies(contents)
-    contents |= launcher_steps.further_copies(prefix, contents)
+        contents |= tool.spare_copies(contents)
+    # Wine looks in C:/windows for a DLL that the launcher has deleted from system32.
+    contents |= {record.WINDOWS + dll: contents[dll] for dll in prefix.launch.deleted_dlls if dll in contents}
     contents |= {copy: contents[name] for copy, name in _earlier_copies(prefix, contents).items()}
     registry = open_registry(prefix, selection.requested_wine(args))
     notes += _add_runtime(args, stage, prefix.system32, SONAME, contents)
     notes += installation.install(
         prefix.system32, stage.version, contents, registry, stage.dlls, for_proton, kept
     )
-    # Our tool has the last word on nvcuda.
-    notes += _rival_overrides(prefix, [dll for dll in stage.dlls if dll != "nvcuda" or not for_proton])
-    notes += launcher_steps.warnings(prefix)
+    # Under Proton, our compatibility tool sets the nvcuda override last, so no other can conflict.
+    notes += _conflicting_overrides(prefix, [dll for dll in stage.dlls if dll != "nvcuda" or not for_proton])
+    notes += prefix.launch.warnings
     notes += proton_steps.add_tool(prefix, base) if for_proton else []
     return [f"Installed wine-nvcuda {stage.version} in {prefix.path}.", *notes]
 
 
 def _earlier_copies(prefix: Prefix, names: Iterable[str]) -> dict[str, str]:
-    """Each copy outside system32, and its file. Its launcher needs it even if this command names none."""
+    """Maps each installed copy outside system32 to its original. An upgrade must keep the copies."""
     state, by_lower = record.load(prefix.system32), {name.lower(): name for name in names}
     copies = [copy for copy in state.files if copy.startswith(record.DRIVE)] if state else []
     return {copy: name for copy in copies if (name := by_lower.get(Path(copy).name.lower()))}
 
 
-def _rival_overrides(prefix: Prefix, dlls: list[str]) -> list[str]:
+def _conflicting_overrides(prefix: Prefix, dlls: list[str]) -> list[str]:
     environment = prefix.launch.applied_to(os.environ)
     return [
         f"WINEDLLOVERRIDES has {entry.text}, which keeps the DLL from loading; take {dll} out of it."
@@ -115,8 +114,7 @@ def _add_runtime(
     has_ours = any(Path(file).name == HYBRID_DLL for file in contents) and args.hybrid is None
     if not has_ours and args.runtime is None:
         return []
-    given = None if args.runtime is None else Path(os.path.expanduser(args.runtime))
-    content, note = cuda13.choose_runtime(stage, folder / name, given, args.offline)
+    content, note = cuda13.choose_runtime(stage, folder / name, args.runtime, args.offline)
     if content:
         contents[name] = content
     return [note if has_ours else f"{SONAME} is installed, but only our own {HYBRID_DLL} uses it."]

@@ -6,12 +6,12 @@ import argparse
 import os
 
 from ..base.terminal import complain
-from ..inspection.surroundings import surroundings_of
+from ..inspection.environment import program_environment
 from ..inspection.survey import Survey
 from ..launchers import discovery
 from ..wine.paths import unix_path
 from ..wine.prefix import Prefix
-from .selection import LAUNCHERS, add_place_options, not_empty, selected_prefix
+from .selection import add_place_options, not_empty, place_options, selected_prefix
 
 NOTHING_FOUND = (
     "No CUDA was found. A program may load it from any file in its folder, so give the whole folder."
@@ -30,8 +30,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _prefix(args: argparse.Namespace) -> Prefix:
-    """Unless one is named, that which holds the first path, or else the default one. It need not exist."""
-    if args.prefix or any(getattr(args, option) for option in LAUNCHERS):
+    """The named prefix, else the prefix around the first path, else the default. It need not exist."""
+    if place_options(args):
         return selected_prefix(args)
     default = discovery.default_folder()
     first = unix_path(args.paths[0], discovery.prefix_at(default).path)
@@ -40,9 +40,9 @@ def _prefix(args: argparse.Namespace) -> Prefix:
 
 
 def survey(args: argparse.Namespace) -> Survey:
-    """Names on stderr what it cannot read."""
+    """Reads the given paths, and names each unreadable file on stderr."""
     prefix = _prefix(args)
-    found = Survey(surroundings_of(prefix))
+    found = Survey(program_environment(prefix))
     found.add([unix_path(path, prefix.path) for path in args.paths])
     for path, problem in found.unreadable:
         complain(f"{path}: {problem}")

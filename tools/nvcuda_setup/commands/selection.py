@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 from pathlib import Path
 
 from ..base.errors import SetupError
@@ -14,11 +15,13 @@ from ..wine.build import find_program
 from ..wine.prefix import Prefix
 from ..wine.runner import Wine, safe_wine
 
-LAUNCHERS = {
-    "steam": steam.LAUNCHER,
-    "bottle": bottles.LAUNCHER,
-    "heroic": heroic.LAUNCHER,
-    "lutris": lutris.LAUNCHER,
+# The options that name a prefix: the launcher that knows the name, the metavar and the help.
+PLACES = {
+    "prefix": (None, "DIR", "a Wine prefix (default: $WINEPREFIX, then ~/.wine)"),
+    "steam": (steam.LAUNCHER, "APPID", "a Proton game: its number, its title or its compatdata folder"),
+    "bottle": (bottles.LAUNCHER, "NAME", "a bottle or a umu game of Bottles"),
+    "heroic": (heroic.LAUNCHER, "NAME", "a Heroic game: its title or its app name"),
+    "lutris": (lutris.LAUNCHER, "NAME", "a Lutris game: its slug or its title"),
 }
 
 
@@ -29,17 +32,11 @@ def add_prefix_options(parser: argparse.ArgumentParser, *, or_wine_build: bool =
 
 def add_place_options(parser: argparse.ArgumentParser, *, or_wine_build: bool = False) -> None:
     place = parser.add_mutually_exclusive_group()
-    options = [
-        ("--prefix", "DIR", "a Wine prefix (default: $WINEPREFIX, then ~/.wine)"),
-        ("--steam", "APPID", "a Proton game: its number, its title or its compatdata folder"),
-        ("--bottle", "NAME", "a bottle or a umu game of Bottles"),
-        ("--heroic", "NAME", "a Heroic game: its title or its app name"),
-        ("--lutris", "NAME", "a Lutris game: its slug or its title"),
-    ]
+    for option, (_, metavar, text) in PLACES.items():
+        place.add_argument(f"--{option}", metavar=metavar, type=not_empty, help=text)
     if or_wine_build:
-        options.append(("--wine-build", "PATH", "a whole Wine build: its folder or its wine program"))
-    for option, metavar, text in options:
-        place.add_argument(option, metavar=metavar, type=not_empty, help=text)
+        text = "a whole Wine build: its folder or its wine program"
+        place.add_argument("--wine-build", metavar="PATH", type=not_empty, help=text)
 
 
 def not_empty(value: str) -> str:
@@ -49,17 +46,23 @@ def not_empty(value: str) -> str:
     return value
 
 
+def path(value: str) -> Path:
+    return Path(os.path.expanduser(not_empty(value)))
+
+
+def place_options(args: argparse.Namespace) -> dict[str, str]:
+    """The option that names the prefix, with its value. Empty if there is none."""
+    return {option: value for option in PLACES if (value := getattr(args, option))}
+
+
 def selected_prefix(args: argparse.Namespace) -> Prefix:
     """The prefix that the options name, checked to be a 64-bit prefix of this user."""
-    named = [(name, launcher) for option, launcher in LAUNCHERS.items() if (name := getattr(args, option))]
-    prefix = (
-        discovery.prefix_named(*named[0])
-        if named
-        else discovery.prefix_at(args.prefix or discovery.default_folder())
-    )
+    option, value = next(iter(place_options(args).items()), ("prefix", discovery.default_folder()))
+    launcher = PLACES[option][0]
+    prefix = discovery.prefix_named(value, launcher) if launcher else discovery.prefix_at(value)
     prefix.check()
     for name in prefix.launch.unknown:
-        complain(f"only a launch would show what {prefix.launcher} sets {name} to; going on without that")
+        complain(f"only a launch would show what {prefix.launcher} sets {name} to; ignoring that variable")
     return prefix
 
 
@@ -71,7 +74,7 @@ def selected_wine(args: argparse.Namespace, time_limit: float) -> Wine:
     """The selected prefix, with the Wine and the environment that its launcher would give a program."""
     prefix = selected_prefix(args)
     wine = requested_wine(args)
-    # A prefix that no launcher claims may have gone from Proton to a plain Wine.
+    # With --wine, a prefix that no launcher manages may have moved from Proton to that Wine.
     has_left_proton = wine and not prefix.launch.uses_proton and prefix.last_proton not in wine.parents
     if not prefix.is_for_proton or has_left_proton or (wine and not prefix.compatdata):
         return safe_wine(prefix, wine)

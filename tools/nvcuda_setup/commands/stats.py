@@ -4,25 +4,24 @@ from __future__ import annotations
 
 import argparse
 import json
-import os
 from dataclasses import asdict
 from pathlib import Path
 
 from ..base.errors import SetupError
 from ..base.terminal import complain
 from ..stats import reader, table
-from .selection import not_empty
+from . import selection
 
 JSON_FORMAT = 1
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", metavar="DIR", type=not_empty, help="that folder, or one file in it")
+    parser.add_argument("folder", metavar="DIR", type=selection.path, help="the folder, or one file in it")
     parser.add_argument("--json", action="store_true", help="print JSON instead of tables")
 
 
 def run(args: argparse.Namespace) -> int:
-    paths = _stats_files(Path(os.path.expanduser(args.folder)))
+    paths = _stats_files(args.folder)
     processes = []
     for path in paths:
         try:

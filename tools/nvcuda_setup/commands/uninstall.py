@@ -6,7 +6,7 @@ import argparse
 from pathlib import PurePosixPath
 
 from ..base import files
-from ..base.terminal import printable
+from ..base.terminal import say
 from ..install import installation, record
 from ..wine import build
 from ..wine.registry import open_registry
@@ -26,7 +26,7 @@ def run(args: argparse.Namespace) -> int:
         with files.locked(folder):
             files.discard_unfinished(folder)
         notes = list(proton_steps.remove_tools(prefix)) if prefix else []
-        print(*map(printable, [f"wine-nvcuda is not installed in {place}.", *notes]), sep="\n")
+        say(f"wine-nvcuda is not installed in {place}.", *notes)
         return 0
     registry = open_registry(prefix, selection.requested_wine(args)) if prefix else None
     notes = installation.uninstall(folder, registry, bool(prefix and prefix.is_for_proton))
@@ -35,5 +35,5 @@ def run(args: argparse.Namespace) -> int:
     else:
         dlls = (PurePosixPath(name).name for name in state.files if name.lower().endswith((".dll", ".exe")))
         notes += [f"Its prefixes keep Wine's own copy in system32/{dll} until you delete it." for dll in dlls]
-    print(*map(printable, [f"Removed wine-nvcuda {state.version} from {place}.", *notes]), sep="\n")
+    say(f"Removed wine-nvcuda {state.version} from {place}.", *notes)
     return 0

@@ -7,11 +7,11 @@ import time
 from collections.abc import Iterator
 
 from ..base.errors import SetupError
-from ..base.terminal import complain, printable
+from ..base.terminal import complain, say
+from ..inspection.environment import Environment
 from ..inspection.machine import ask_driver
 from ..inspection.report import amount, counted, size
 from ..inspection.summary import cautions
-from ..inspection.surroundings import Surroundings
 from ..inspection.verdict import CACHE_PER_BYTE, LATER, UNKNOWN, Job, Judged, judge
 from ..warming.cache import Cache, open_cache
 from ..warming.limits import find_limits
@@ -19,13 +19,13 @@ from ..warming.pool import Pool
 from ..warming.progress import Progress
 from . import program_files
 
-# The driver evicts before it reaches its limit.
+# The driver starts to evict images before its cache is full.
 NEARLY_FULL = 0.9
 
 
 def positive(text: str) -> int:
     if not text.isdecimal() or not int(text):
-        raise argparse.ArgumentTypeError("it must be a whole number above 0")
+        raise argparse.ArgumentTypeError("the value must be a whole number above 0")
     return int(text)
 
 
@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
         if not survey.unreadable:
             print(program_files.NOTHING_FOUND)
         return 1 if survey.unreadable else 0
-    machine = ask_driver(survey.surroundings.environment)
+    machine = ask_driver(survey.environment.variables)
     if machine.problem:
         raise SetupError(f"compiling needs the GPU that the program will use, but {machine.problem}")
     judged = judge(survey, machine)
@@ -58,25 +58,25 @@ def run(args: argparse.Namespace) -> int:
         print("Nothing was found that warm can compile." if is_uncertain else "Nothing needs compiling.")
         return 1 if survey.unreadable else 0
 
-    cache = open_cache(survey.surroundings, machine.version)
+    cache = open_cache(survey.environment, machine.version)
     limits = find_limits()
     limits = limits._replace(cpus=min(args.jobs or limits.cpus, len(jobs)))
     ptx_bytes = sum(job.ptx_bytes for job in jobs)
-    print(printable(f"For {', '.join(map(str, machine.gpus))}: {amount(len(jobs), ptx_bytes)}."))
-    print(printable(f"Compiling {limits.cpus} at a time into {cache.folder}."), flush=True)
-    _warn_of_cache(cache, survey.surroundings, ptx_bytes * CACHE_PER_BYTE)
+    say(f"For {', '.join(map(str, machine.gpus))}: {amount(len(jobs), ptx_bytes)}.")
+    say(f"Compiling {limits.cpus} at a time into {cache.folder}.")
+    _warn_of_cache(cache, survey.environment, ptx_bytes * CACHE_PER_BYTE)
     progress = Progress(len(jobs))
 
     def name_failure(job: Job, cause: str) -> None:
         progress.clear()
         complain(f"{job}{f', for {job.gpu.name},' if machine.gpus[1:] else ''} failed: {cause}")
 
-    pool = Pool(survey.surroundings.environment, limits, args.time_limit, name_failure)
+    pool = Pool(survey.environment.variables, limits, args.time_limit, name_failure)
     try:
         pool.run(jobs, progress.show)
     finally:
         progress.clear()
-    times = [seconds for _, seconds in pool.compiled]
+    times = pool.compiled
     print(
         f"{len(times)} of {counted(len(jobs), 'image')} ready after {time.monotonic() - began:.1f} s; "
         f"the slowest took {max(times, default=0):.1f} s, and all together {sum(times):.1f} s."
@@ -86,7 +86,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _jobs(judged: Judged) -> Iterator[Job]:
-    """A file that lacks a library is compiled all the same: the program may find it where we do not."""
+    """A file whose DLL seems missing is still compiled: the program may find the DLL elsewhere."""
     for contents, verdicts in judged:
         for verdict in verdicts:
             if verdict.reasons:
@@ -94,13 +94,13 @@ def _jobs(judged: Judged) -> Iterator[Job]:
             yield from verdict.jobs
 
 
-def _warn_of_cache(cache: Cache, surroundings: Surroundings, needed: float) -> None:
+def _warn_of_cache(cache: Cache, environment: Environment, needed: float) -> None:
     if needed > cache.limit:
         complain(
             f"the result, about {size(needed)}, will not fit the cache's {size(cache.limit)}. "
             + cache.advice(needed)
         )
-    if "/.var/app/" in str(surroundings.prefix.path) and "CUDA_CACHE_PATH" not in surroundings.environment:
+    if "/.var/app/" in str(environment.prefix.path) and "CUDA_CACHE_PATH" not in environment.variables:
         complain(
             "a Flatpak may not see this cache. Set CUDA_CACHE_PATH to a folder in the prefix, "
             "for warm and in the launcher."
@@ -108,7 +108,7 @@ def _warn_of_cache(cache: Cache, surroundings: Surroundings, needed: float) -> N
 
 
 def _check_cache(cache: Cache, needed: float) -> bool:
-    """Whether it can be trusted to hold the results."""
+    """Reports the cache's size. False if the cache may not have kept every image."""
     used = cache.used()
     print(f"The cache holds {size(used)} of {size(cache.limit)}.", flush=True)
     if needed > cache.limit or used > NEARLY_FULL * cache.limit:

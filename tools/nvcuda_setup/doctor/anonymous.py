@@ -27,7 +27,7 @@ def anonymous(text: str) -> str:
 
 
 def _without_name(text: str, name: str) -> str:
-    """A path may hold spaces, so it is taken to run to the end of its line."""
+    """Replaces the name in paths only. A path may hold spaces, so it runs to the end of its line."""
     word = re.compile(rf"(?<![^\W_]){_any_spelling(name)}(?![^\W_])", re.IGNORECASE)
     return re.sub(r"[/\\].*", lambda path: word.sub("USER", path[0]), text)
 

@@ -48,7 +48,7 @@ class Problem(NamedTuple):
 
 
 def problems(exam: Examination) -> list[Problem]:
-    """Stops at the first layer that is broken, since those below it were never reached."""
+    """Stops at the first broken layer, since the check never reached the layers below."""
     if blocker := _dll_problem(exam) or _library_problem(exam):
         return [blocker]
     found = [problem for gpu in exam.probe.gpus if (problem := _gpu_problem(gpu))]
@@ -72,7 +72,7 @@ def notes(exam: Examination) -> Iterator[str]:
             )
     if withheld := exam.wine.prefix.launch.withheld(os.environ):
         yield (
-            f"{exam.wine.prefix.launcher} does not pass on {', '.join(withheld)}, so this check ran without. "
+            f"{exam.wine.prefix.launcher} does not pass on {', '.join(withheld)}, so this check lacked them. "
             "Set them among its environment variables."
         )
     for kind in (Message.BUDGET_NOT_A_SIZE, Message.BUDGET_NOT_SHARED):
@@ -80,8 +80,7 @@ def notes(exam: Examination) -> Iterator[str]:
             yield f"{message}."
     if exam.probe.gpus and (mismatch := _version_mismatch(exam)):
         yield f"{mismatch} The driver accepts that, as it does with a forward-compatibility package."
-    if not exam.wine.prefix.is_for_proton:
-        yield from exam.wine.prefix.launch.warnings
+    yield from exam.wine.prefix.launch.warnings
     yield from (remark for sibling in exam.siblings if (remark := sibling.remark))
     yield "32-bit programs are not supported; this check covers 64-bit ones."
 
@@ -95,12 +94,12 @@ def _dll_problem(exam: Examination) -> Problem | None:
         outcome = f"{whose}, {dll}, loaded instead of wine-nvcuda."
     else:
         outcome = f"nvcuda.dll did not load (error {error})."
-    is_installed = any(map(build_id, exam.libraries.dll.lost))
-    # PROTON_NVIDIA_LIBS and its kin copy another project's DLL over ours.
+    is_installed = any(map(build_id, exam.libraries.dll.unused))
+    # PROTON_NVIDIA_LIBS and similar switches copy another project's DLL over ours.
     has_switch = any(name.startswith("PROTON_NVIDIA_") for name in exam.wine.environment())
     is_protons = not dll or is_wine_builtin(dll) or has_switch
     if exam.wine.proton and not tool.base_of(exam.wine.proton) and is_protons:
-        return Problem(f"{outcome} {exam.wine.proton.name} sees to that.", _proton_fix(exam))
+        return Problem(f"{outcome} {exam.wine.proton.name} causes this.", _proton_fix(exam))
     if not dll and is_installed and (problem := _mount_problem(exam)):
         return problem
     entry = overrides.entry_for("nvcuda", exam.wine.environment())
@@ -122,29 +121,29 @@ def _dll_problem(exam: Examination) -> Problem | None:
 
 
 def _bridge_problem(exam: Examination) -> Problem | None:
-    """Why nvbridge.dll keeps nvcuda.dll, which imports it, from loading."""
+    """nvcuda.dll imports nvbridge.dll, so a fault of nvbridge.dll keeps nvcuda.dll from loading."""
     copies, entry = exam.libraries.bridge, overrides.entry_for("nvbridge", exam.wine.environment())
     if not copies.loaded and entry and entry.excludes_native:
         return Problem(
             f"It needs nvbridge.dll, and WINEDLLOVERRIDES has {entry.text}.", TAKE_OUT.format("nvbridge")
         )
-    if not (bridge := copies.loaded or next(iter(copies.lost), None)):
+    if not (bridge := copies.loaded or next(iter(copies.unused), None)):
         return Problem("It needs nvbridge.dll, which is missing.", INSTALL)
     if not (build := build_id(bridge)):
         return Problem(f"It needs our nvbridge.dll, and {bridge} is another project's, or damaged.", INSTALL)
-    if build != next(filter(None, map(build_id, exam.libraries.dll.lost))):
+    if build != next(filter(None, map(build_id, exam.libraries.dll.unused))):
         return Problem(f"It and {bridge} are from different builds.", INSTALL)
     return None
 
 
 def _proton_fix(exam: Examination) -> str:
     prefix = exam.wine.prefix
-    for made in tool.used_by(prefix.path, discovery.all_shelves()):
+    for made in tool.used_by(prefix.path, discovery.all_tools_dirs()):
         base = tool.base_of(made)
         if base and exam.wine.proton and base.resolve() == exam.wine.proton.resolve():
             step = choice.step_to_choose(prefix, made)
             return f"{step[0].upper()}{step[1:]}."
-    return f"{INSTALL} It makes a form of that Proton that keeps our DLLs, and says how to choose it."
+    return f"{INSTALL} It wraps that Proton in a tool that keeps our DLLs, and says how to choose the tool."
 
 
 def _mount_problem(exam: Examination) -> Problem | None:
@@ -164,13 +163,8 @@ def _library_problem(exam: Examination) -> Problem | None:
     if exam.probe.logged(Message.NO_UNIX_LIBRARY):
         library = any_case(exam.wine.prefix.system32, "nvbridge.so")
         reason = loader_reason(library)
-        state = (
-            f"cannot be loaded: {reason}"
-            if reason
-            else "cannot be loaded"
-            if library.exists()
-            else "is missing"
-        )
+        state = "cannot be loaded" if library.exists() else "is missing"
+        state += f": {reason}" if reason else ""
         return _mount_problem(exam) or Problem(f"nvbridge.so, the DLL's unix library, {state}.", INSTALL)
     if export := exam.probe.value("missing-export"):
         return Problem(f"libcuda.so.1 has no {export}.", "Install a current NVIDIA driver.")
@@ -236,13 +230,12 @@ def _start_problems(exam: Examination) -> Iterator[Problem]:
 
 def _stub_problem(exam: Examination) -> Problem:
     libcuda = exam.libraries.libcuda
-    hidden = f" It hides {libcuda.lost[0]}." if libcuda.lost else ""
+    hidden = f" It hides {libcuda.unused[0]}." if libcuda.unused else ""
+    install = "" if hidden else " No other libcuda.so.1 was found, so also install NVIDIA's Linux driver."
     return Problem(
         f"{libcuda.loaded or 'libcuda.so.1'} is the CUDA toolkit's stub, which is only for linking.{hidden}",
         "Take its folder out of LD_LIBRARY_PATH and ld.so.conf, or delete the libcuda.so.1 that links to it."
-        + (
-            "" if libcuda.lost else " No other libcuda.so.1 was found, so also install NVIDIA's Linux driver."
-        ),
+        + install,
     )
 
 

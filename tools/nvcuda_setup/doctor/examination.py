@@ -33,7 +33,7 @@ def examine(wine: Wine, stage: Stage, time_limit: float) -> Examination:
         # The variable is to blame only if GPUs appear without it.
         hidden_gpus = int(run_probe(wine, program, "count-all", time_limit).value("gpu-count") or 0)
     libraries = find_libraries(probe, wine.prefix)
-    # They cannot work without a Wine that starts programs.
+    # The other DLLs are tried only if Wine could start the program at all.
     siblings = [
         try_sibling(name, wine, program, time_limit) for name in stage.siblings if probe.value("step")
     ]

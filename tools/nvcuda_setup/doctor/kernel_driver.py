@@ -22,7 +22,7 @@ def inspect_kernel_driver(root: Path = Path("/")) -> KernelDriver:
     text = read_text(version_file) if os.access(version_file, os.R_OK) else ""
     version = re.search(r"^NVRM version:.*? (\d{3,}(?:\.\d+)+)\s", text, re.MULTILINE)
     missing, denied = [], []
-    # One GPU is enough: a cluster denies a job those of other jobs.
+    # One usable GPU device is enough: a cluster denies a job the GPUs of other jobs.
     for pattern in ("nvidiactl", "nvidia-uvm", "nvidia[0-9]*"):
         devices = sorted(dev.glob(pattern))
         if not devices:

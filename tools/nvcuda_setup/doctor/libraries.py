@@ -1,4 +1,4 @@
-"""Which copy of each library loaded, which copies lost, and what each one is."""
+"""Which copy of each library was loaded, and which other copies exist."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from .probe_result import ProbeResult
 @dataclass(frozen=True)
 class Copies:
     loaded: Path | None
-    lost: list[Path]
+    unused: list[Path]
 
 
 @dataclass(frozen=True)
@@ -44,12 +44,12 @@ def find_dll(dll: str, probe: ProbeResult, prefix: Prefix) -> Copies:
     places = _wine_places(probe, prefix, f"x86_64-windows/{dll}.dll", f"x86_64-unix/{dll}.dll.so")
     if not (name := probe.value("dll")):
         return _copies([], "", places)
-    # Windows names system32 even for a builtin DLL, so its answer counts only if nothing is mapped.
+    # GetModuleFileName says system32 even for a builtin DLL, so the process's mappings come first.
     return _copies(probe.mapped, rf"{dll}\.dll(\.so)?", places, [Path(os.path.realpath(name))])
 
 
 def loader_reason(library: Path) -> str | None:
-    """Why Linux cannot load our unix library, which Wine does not tell the DLL. A damaged one may crash."""
+    """dlopen's error for our unix library, which Wine hides. Loads it in a child, since it may crash."""
     if not build_id(library):
         return None
     code = "import ctypes, sys\ntry: ctypes.CDLL(sys.argv[1])\nexcept OSError as error: print(error)"

@@ -1,4 +1,4 @@
-"""Runs nvcuda-doctor.exe in a prefix, and notes what it maps."""
+"""Runs nvcuda-doctor.exe in a prefix, and records which files the process maps."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 from ..base.files import read_text
-from ..base.process_maps import mapped_files
+from ..base.processes import mapped_files
 from ..wine.runner import Wine
 from .probe_result import ProbeResult
 
@@ -80,9 +80,8 @@ def _mapped_by(process: subprocess.Popen[bytes], tag: str) -> list[Path]:
 def _processes_with(tag: str) -> list[int]:
     """A wrapper script or start.exe may run the program as a process other than our child."""
     pids = []
-    for pid in filter(str.isdigit, os.listdir("/proc")):
-        process = Path("/proc", pid)
-        with contextlib.suppress(OSError):  # it has ended
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):  # the process has ended
             if process.stat().st_uid == os.geteuid() and tag.encode() in (process / "cmdline").read_bytes():
-                pids.append(int(pid))
+                pids.append(int(process.name))
     return pids

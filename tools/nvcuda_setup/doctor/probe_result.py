@@ -33,10 +33,10 @@ class ProbeResult:
     output: str
     log: str
     mapped: list[Path]
-    status: int | None  # None if it ran into the time limit
+    status: int | None  # None if the program ran into the time limit
 
     def value(self, key: str) -> str | None:
-        """The last value of that key."""
+        """The value on the program's last line with this key."""
         return _value(self.output, key)
 
     @property
@@ -61,7 +61,7 @@ class ProbeResult:
 
     @property
     def errors(self) -> list[str]:
-        """Those that our DLLs logged."""
+        """The error messages that our DLLs logged."""
         return re.findall(r"err:nvcuda:\S+ ([^\r\n]*)", self.log)
 
     def logged(self, kind: Message) -> str | None:

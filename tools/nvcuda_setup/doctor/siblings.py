@@ -27,9 +27,9 @@ class Sibling(NamedTuple):
 
     @property
     def remark(self) -> str | None:
-        """What is wrong with it, if anything."""
+        """What is wrong with this DLL, if anything."""
         failure = None if self.success else f"{self.name}.dll does not work: {self._cause()}"
-        # NVIDIA's own is as welcome as ours, and a missing one has its note.
+        # NVIDIA's own hybrid DLL is fine too, and diagnosis.notes() reports a missing hybrid DLL.
         if f"{self.name}.dll" == HYBRID_DLL:
             return failure if self.copies.loaded else None
         is_ours = self.copies.loaded and build_id(self.copies.loaded)

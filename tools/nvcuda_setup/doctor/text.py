@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from ..base.pe import is_wine_builtin
+from ..install.runtime import version_name
 from ..install.stage import build_id
 from .diagnosis import Problem
 from .examination import Examination
@@ -41,7 +42,7 @@ def _facts(exam: Examination) -> Iterator[tuple[str, str]]:
     yield from _copies("nvbridge.so", libraries.unix_library, _describe_part)
     yield from _copies("libcuda", libraries.libcuda, _describe_libcuda)
     if version := int(probe.value("cuda-version") or 0):
-        yield "CUDA", f"{version // 1000}.{version % 1000 // 10}"
+        yield "CUDA", version_name(version)
     yield "Kernel module", exam.kernel_driver.version or "not found"
     if (budget := probe.pinned_budget_mib) is not None:
         yield "Pinned budget", "no limit" if budget >= NO_BUDGET_MIB else f"{budget:.0f} MiB"
@@ -55,7 +56,7 @@ def _facts(exam: Examination) -> Iterator[tuple[str, str]]:
 
 def _copies(label: str, copies: Copies, describe: Callable[[Path], str]) -> Iterator[tuple[str, str]]:
     yield label, f"{copies.loaded}: {describe(copies.loaded)}" if copies.loaded else "not loaded"
-    for path in copies.lost:
+    for path in copies.unused:
         yield "  unused copy", f"{path}: {describe(path)}"
 
 

@@ -25,16 +25,16 @@ MAP_NORESERVE = 0x4000
 
 
 def mapped(file: BinaryIO, offset: int, size: int) -> mmap.mmap:
-    """Writable, as ctypes requires, though nothing reaches the file. It may be larger than the memory."""
+    """A private mapping, writable because ctypes requires that. The size may exceed the RAM."""
     return mmap.mmap(file.fileno(), size, mmap.MAP_PRIVATE | MAP_NORESERVE, offset=offset)
 
 
 @contextlib.contextmanager
 def unpacked(path: Path) -> Iterator[tuple[mmap.mmap, int]]:
-    """Memory that starts with the bytes, and their number. Only the pages in use take room."""
+    """Yields a mapping that starts with the unpacked bytes, and their count. Unused pages cost nothing."""
     suffix = path.suffix.lower()
     if suffix in UNREAD:
-        raise SetupError(f"{suffix} compression is not read; unpack a copy, and name that")
+        raise SetupError(f"{suffix} compression is not read; unpack a copy, and give that as a PATH")
     with path.open("rb") as file:
         if not (size := os.fstat(file.fileno()).st_size):
             raise SetupError("it is empty")
@@ -49,7 +49,7 @@ def unpacked(path: Path) -> Iterator[tuple[mmap.mmap, int]]:
 
 
 def _zstd(file: BinaryIO, view: mmap.mmap) -> int:
-    """Python has zstd only from 3.14 on. dpkg, rpm and pacman need libzstd, so it is at hand."""
+    """Python has zstd only from 3.14 on. libzstd is installed wherever dpkg, rpm or pacman is."""
     try:
         zstd = ctypes.CDLL("libzstd.so.1")
     except OSError as error:

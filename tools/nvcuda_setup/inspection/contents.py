@@ -1,4 +1,4 @@
-"""Reads what one file holds of CUDA. It runs none of it, and keeps only a piece in memory at a time."""
+"""Finds the CUDA code and CUDA imports of one file, without running it or reading it whole."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from typing import BinaryIO
 
 from ..base import pe
 from ..base.errors import SetupError
+from ..install.runtime import version_name
 from . import image_files, libraries
 from .images import FATBIN_START, Image, Target, examine, newest_ptx
 
@@ -20,9 +21,9 @@ PIECE = 1 << 20
 MAX_IMAGES = 100_000
 MAX_SECTIONS = 96  # as Windows once allowed
 PROGRAM_SUFFIXES = {".exe", ".dll", ".pyd"}
-# nvcc puts there the images that the runtime loads as modules.
+# The section in which nvcc puts the images that the runtime loads as modules.
 MODULE_SECTION = b".nv_fatb"
-# nvcc emits an image even for a source with no kernel. It is never loaded, and its machine code is smaller.
+# Machine code below this size is the empty image, never loaded, of a source with no kernel.
 SMALLEST_KERNEL = 2048
 LONGEST_NAME = 100
 DLL_ENDING = re.compile(rb"\.(?:[dD][lL][lL]|\0[dD]\0[lL]\0[lL])")
@@ -52,14 +53,14 @@ class Contents:
     path: Path
     is_64_bit: bool = True
     modules: list[Image] = field(default_factory=list)
-    # Pieces that a library chooses from or links as it runs: how many there are with each set of targets.
+    # Images that a library picks from or links at run time, counted by their set of targets.
     pieces: Counter[tuple[Target, ...]] = field(default_factory=Counter)
-    # All the DLLs that it imports, and those of NVIDIA's that it only names, and so may load later.
+    # Every DLL that the file imports, and NVIDIA's DLLs that it only names and so may load later.
     imports: list[str] = field(default_factory=list)
     named: list[str] = field(default_factory=list)
-    # The DLLs that it imports or names, and that wine-nvcuda does not support.
+    # The imported or named DLLs that wine-nvcuda does not support.
     unsupported: list[str] = field(default_factory=list)
-    # A file that is one image, and no program.
+    # True for a loose PTX, cubin or fatbin file.
     is_image_file: bool = False
     is_compiled_later: bool = False
 
@@ -79,17 +80,17 @@ class Contents:
 
     @property
     def cuda_version(self) -> str | None:
-        """nvcc writes the newest PTX that it knows. A file may name several runtimes, and use one."""
+        """The CUDA version that built the file. Its PTX version tells best, and else its runtime's name."""
         ptx = max((target.ptx_version for image in self.modules for target in image.targets), default=0)
         if version := next((version for version in CUDA_VERSIONS if newest_ptx(version) == ptx), None):
-            return f"{version // 1000}.{version % 1000 // 10}"
+            return version_name(version)
         is_shim = libraries.HYBRID in self.named
         names = [self.path.name, *self.needs, *([libraries.HYBRID] if is_shim else [])]
         return CUDA_OF_OLD_PTX.get(ptx) or next(filter(None, map(libraries.runtime_version, names)), None)
 
 
 def read_contents(path: Path) -> Contents | None:
-    """None unless it is a Windows program or an image. Raises SetupError if it is a damaged one."""
+    """None unless the file is a Windows program or an image. Raises SetupError for a damaged file."""
     if image_files.is_image_name(path):
         if not (found := image_files.read(path)):
             return None
@@ -117,7 +118,7 @@ def _read_program(path: Path, file: BinaryIO, header: pe.Header) -> Contents:
     names: set[str] = set()
     count = 0
     for section in header.sections:
-        # A .NET assembly keeps all in its one section of code.
+        # Code sections hold no images, except in a .NET assembly, which keeps its data there too.
         if section.flags & pe.SECTION_CODE and not pe.is_managed(header):
             continue
         earlier = count
@@ -134,7 +135,7 @@ def _read_program(path: Path, file: BinaryIO, header: pe.Header) -> Contents:
                 contents.pieces[tuple(target._replace(size=0) for target in image.targets)] += 1
         if section.name == MODULE_SECTION and count == earlier:
             raise SetupError("its images are packed, or in a form that is not read")
-    # NVIDIA's DLLs name themselves, with more digits.
+    # NVIDIA's DLLs hold their own name with a longer version, which is no dependency.
     own = libraries.family(path.name)
     names -= set(map(str.lower, contents.imports))
     others = sorted(name for name in names if libraries.family(name) != own)
@@ -155,12 +156,12 @@ _memmem.restype = ctypes.c_void_p
 
 
 def _holds(piece: bytes, text: bytes) -> bool:
-    """Several times as fast as Python's own search."""
+    """memmem is several times as fast as Python's own search."""
     return bool(_memmem(piece, len(piece), text, len(text)))
 
 
 def _images_in(file: BinaryIO, section: pe.Section, names: set[str]) -> Iterator[Image]:
-    """Adds to the names those of NVIDIA's and of unsupported DLLs that stand between the images."""
+    """Yields the section's images, and adds to names the NVIDIA and unsupported DLLs named between them."""
     position, end = section.offset, section.offset + section.size
     length = LONGEST_NAME * 2
     while position < end:
@@ -170,7 +171,7 @@ def _images_in(file: BinaryIO, section: pe.Section, names: set[str]) -> Iterator
         if found >= 0 and (image := examine(file, position + found, end)):
             yield image
             position += found + (image.size if image.is_whole else len(FATBIN_START))
-            length = LONGEST_NAME * 2  # the next one mostly follows at once
+            length = LONGEST_NAME * 2  # read little, since the next image usually follows at once
         else:
             position, length = position + length, min(4 * length, PIECE)
 
@@ -182,6 +183,6 @@ def _names_in(piece: bytes) -> Iterator[str]:
         name = re.split(rb"[^\w.-]", stem, maxsplit=1)[0][::-1].decode() + ".dll"
         if libraries.is_nvidias(name) or libraries.is_unsupported(name):
             yield name
-    # P/Invoke needs no ending.
+    # .NET's P/Invoke names a DLL without ".dll".
     if _holds(piece, b"\0nvcuda\0"):
         yield "nvcuda.dll"

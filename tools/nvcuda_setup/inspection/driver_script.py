@@ -19,7 +19,7 @@ from .compression import unpacked
 
 PR_SET_PDEATHSIG = 1
 CAPABILITY_MAJOR, CAPABILITY_MINOR = 75, 76
-# This one is known to compile a library at once, with no context. A context costs a second, and GPU memory.
+# From this version on, the driver compiles a library with no context, saving a second and GPU memory.
 COMPILES_WITHOUT_CONTEXT = 13000
 
 
@@ -63,7 +63,7 @@ class Driver:
             self._call("cuCtxSetCurrent", self._context)
 
     def compiles_without_context(self, image: bytes) -> bool:
-        """False unless it has kernels afterwards, since the driver keeps a bad image's error for later."""
+        """True only if the library then has kernels, since the driver reports a bad image only later."""
         library, count = ctypes.c_void_p(), ctypes.c_uint()
         if self.version < COMPILES_WITHOUT_CONTEXT:
             return False
@@ -88,7 +88,7 @@ def _read_image(path: str, offset: int, size: int, is_image_file: bool) -> bytes
 
 
 def answer(driver: Driver, path: str, offset: int, size: int, is_image_file: bool) -> dict[str, Any]:
-    """No load has options, since they are part of the cache's key.
+    """Compiles one image. No JIT options are passed, since they are part of the cache's key.
 
     An image file goes to cuModuleLoadData byte for byte, as programs such as Blender's Cycles load it.
     """

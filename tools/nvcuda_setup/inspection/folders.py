@@ -31,17 +31,17 @@ class Walk:
         if path.is_file():
             yield path
         elif not path.is_dir():
-            problem = "it is no file or folder" if path.exists() else "it does not exist"
+            problem = "it is neither a file nor a folder" if path.exists() else "it does not exist"
             self.unreadable.append((path, problem))
         else:
             root = path.resolve()
-            # Links wait, so that a folder is found under its own name if it has one here.
+            # Links are followed last, so that a folder inside the root is listed under its real name.
             links: deque[Path] = deque()
             yield from self._tree(path, links)
             while links:
                 link = links.popleft()
                 target = link.resolve()
-                if _identity(target) in self._seen:
+                if file_id(target) in self._seen:
                     continue
                 if os.path.ismount(target) or target in root.parents or target in link.parents:
                     self.unfollowed.append(link)
@@ -56,7 +56,7 @@ class Walk:
                 is_too_deep = True
                 continue
             try:
-                if (identity := _identity(folder)) in self._seen:
+                if (identity := file_id(folder)) in self._seen:
                     continue
                 self._seen.add(identity)
                 paths = sorted(folder.iterdir())
@@ -78,7 +78,7 @@ class Walk:
             self.unreadable.append((top, f"it has folders nested more than {MAX_DEPTH} deep"))
 
     def _check_absent(self, path: Path) -> None:
-        """A link to nothing matters only under the name of a file that would have been read."""
+        """Reports a dangling link, but only if it is named as a program or an image."""
         try:
             path.lstat()
             if path.suffix.lower() in PROGRAM_SUFFIXES or is_image_name(path):
@@ -87,6 +87,6 @@ class Walk:
             self.unreadable.append((path, str(error.strerror)))
 
 
-def _identity(folder: Path) -> tuple[int, int]:
-    status = folder.stat()
+def file_id(path: Path) -> tuple[int, int]:
+    status = path.stat()
     return status.st_dev, status.st_ino

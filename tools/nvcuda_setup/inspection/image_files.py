@@ -13,7 +13,7 @@ from .images import Image, examine_memory
 
 SUFFIXES = {".fatbin", ".cubin", ".ptx"}
 MAX_PTX = 256 << 20
-# PTX says that it is PTX within so many bytes.
+# A PTX file's header must be within this many bytes.
 HEAD = 1 << 20
 # AMD's HIP has .fatbin files too: bundles, compressed bundles, and ELF for another processor.
 OTHER_VENDORS = (b"__CLANG_OFFLOAD_BUNDLE__", b"CCOB", b"\x7fELF")
@@ -37,13 +37,13 @@ def is_image_name(path: Path) -> bool:
 
 
 def name_without_architecture(path: Path) -> str | None:
-    """The same for kernel_sm_86.cubin and kernel_compute_75.ptx.zst. None if the path names none."""
+    """The same for kernel_sm_86.cubin and kernel_compute_75.ptx.zst. None if no architecture is named."""
     name, count = ARCHITECTURE.subn("", str(_plain(path).with_suffix("")).lower())
     return name if count else None
 
 
 def read(path: Path) -> ImageFile | None:
-    """None if it is known to be something else than CUDA."""
+    """None if the file is known not to be CUDA code."""
     is_ptx = _plain(path).suffix.lower() == ".ptx"
     if is_ptx and not path.stat().st_size and _plain(path) == path:
         return None

@@ -11,7 +11,7 @@ from ..install.stage import c_library
 from .compression import mapped
 
 MAX_TARGETS = 40
-# With the version and size of its header, so that little else matches.
+# A fatbin's magic number, version and header size: long enough that little else matches.
 FATBIN_START = b"\x50\xed\x55\xba\x01\x00\x10\x00"
 
 

@@ -29,7 +29,7 @@ def is_nvidias(name: str) -> bool:
 
 
 def family(name: str) -> str:
-    """Without the version."""
+    """The DLL's name in lower case, without its version and ".dll"."""
     return re.sub(r"[\d_.]*\.dll$", "", name.lower())
 
 
@@ -38,7 +38,7 @@ def is_unsupported(name: str) -> bool:
 
 
 def runtime_version(name: str) -> str | None:
-    """From 11 on, a runtime's name has only the major version."""
+    """The CUDA version in a runtime DLL's name. From CUDA 11 on, only the major version is there."""
     if name.lower() == HYBRID:
         return "13"
     if not (found := re.fullmatch(r"cudart(?:32|64)_(\d{2,3})\.dll", name.lower())):

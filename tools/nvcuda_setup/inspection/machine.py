@@ -14,13 +14,13 @@ DRIVER_PROCESS = [
     f"import sys; sys.path.append(sys.argv[1]); from {__package__}.driver_script import main; main()",
     str(Path(__file__).parents[2]),
 ]
-PATIENCE_SECONDS = 120
+TIMEOUT_SECONDS = 120
 
 
 class Gpu(NamedTuple):
     name: str
     architecture: int
-    # The value of CUDA_VISIBLE_DEVICES that leaves only this one.
+    # The value of CUDA_VISIBLE_DEVICES that selects only this GPU.
     selector: str
 
     def __str__(self) -> str:
@@ -29,20 +29,16 @@ class Gpu(NamedTuple):
 
 class Machine(NamedTuple):
     version: int = 0
-    # One of each kind.
+    # One GPU of each model.
     gpus: tuple[Gpu, ...] = ()
-    # Why there are none.
+    # Why there is no GPU.
     problem: str | None = None
-
-    @property
-    def cuda_version(self) -> str:
-        return f"{self.version // 1000}.{self.version % 1000 // 10}"
 
 
 def ask_driver(environment: Mapping[str, str]) -> Machine:
     try:
         run = subprocess.run(
-            DRIVER_PROCESS, env=environment, input=b"", capture_output=True, timeout=PATIENCE_SECONDS
+            DRIVER_PROCESS, env=environment, input=b"", capture_output=True, timeout=TIMEOUT_SECONDS
         )
     except subprocess.TimeoutExpired:
         return Machine(problem="the driver hangs")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from ..install.runtime import version_name
 from .contents import Contents
 from .libraries import UNSUPPORTED, family, is_nvidias
 from .machine import Machine
@@ -33,7 +34,7 @@ def row(label: str, text: str) -> str:
 
 
 def unsupported(dlls: Iterable[str]) -> str:
-    """The end of a verdict."""
+    """The clause of a verdict that names the unsupported features, or ""."""
     names = sorted({UNSUPPORTED[family(dll)] for dll in dlls})
     return f"; wine-nvcuda does not support {' or '.join(names)}" if names else ""
 
@@ -49,7 +50,7 @@ def lack_of_code(verdict: Verdict, contents: Contents) -> str | None:
 def describe_machine(machine: Machine) -> str:
     if machine.problem:
         return f"No GPU: {machine.problem}"
-    return f"{', '.join(map(str, machine.gpus))}, with a driver of CUDA {machine.cuda_version}"
+    return f"{', '.join(map(str, machine.gpus))}, with a driver of CUDA {version_name(machine.version)}"
 
 
 def _architectures(contents: Contents) -> list[str]:
@@ -57,7 +58,7 @@ def _architectures(contents: Contents) -> list[str]:
 
 
 def _ptx(contents: Contents) -> dict[str, list[str]]:
-    """The architectures, by version."""
+    """The architectures that have PTX, by PTX version."""
     found: dict[str, list[str]] = {}
     for target in contents.targets:
         if target.ptx_version:

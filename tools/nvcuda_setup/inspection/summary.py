@@ -27,13 +27,13 @@ def _bundled(survey: Survey) -> list[str]:
 
 def _unfollowed(survey: Survey) -> list[str]:
     return [
-        f"{link} links to a whole drive or to a folder around the program; name it to have it read"
+        f"{link} links to a whole drive or to a folder around the program; give it as a PATH to have it read"
         for link in survey.unfollowed
     ]
 
 
 def cautions(survey: Survey) -> list[str]:
-    """Why the program may start otherwise than the files that were read suggest."""
+    """Warnings that the program may run other code than the files that were read."""
     return [*_bundled(survey), *_unfollowed(survey)]
 
 
@@ -45,7 +45,7 @@ def _rows(label: str, texts: Sequence[str], shows_all: bool) -> Iterator[str]:
 
 
 def unsupported_rows(survey: Survey, shows_all: bool = False) -> Iterator[str]:
-    """One for each DLL."""
+    """One row for each unsupported DLL."""
     users: dict[str, list[str]] = {}
     for path, dll in survey.unsupported:
         users.setdefault(family(dll), []).append(f"{dll}, in {path.name}")
@@ -103,7 +103,7 @@ def _gpu_rows(files: Files, shows_all: bool) -> Iterator[str]:
             "Not for warm", f"{count} of PTX that the program gives to OptiX or links as it runs"
         )
     if shows_all:
-        return  # the rest stands under each file
+        return  # --verbose has already printed the rest under each file
     findings: dict[str, list[str]] = {"Cannot run": [], "Unknown": [], "Lacks code": []}
     for contents, verdict in files:
         causes = "; ".join(verdict.reasons), "; ".join(verdict.doubts), report.lack_of_code(verdict, contents)

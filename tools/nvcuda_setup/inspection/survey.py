@@ -13,8 +13,8 @@ from ..base import pe
 from ..base.errors import SetupError
 from . import libraries
 from .contents import Contents, read_contents
-from .folders import Walk
-from .surroundings import Surroundings
+from .environment import Environment
+from .folders import Walk, file_id
 
 # The folders in which install puts our DLLs.
 INSTALLED = re.compile(
@@ -24,7 +24,7 @@ INSTALLED = re.compile(
 
 @dataclass
 class Survey:
-    surroundings: Surroundings
+    environment: Environment
     files: list[Contents] = field(default_factory=list)
     unreadable: list[tuple[Path, str]] = field(default_factory=list)
     # The files that were named or are in the named folders, by their names in lower case.
@@ -45,8 +45,8 @@ class Survey:
         return folder / entry if entry and os.path.isfile(folder / entry) else None
 
     def find_dll(self, name: str, importer: Path) -> Path | None:
-        """Among the given files too, since a program may add their folders to its search."""
-        folders = [importer.parent, *(self.surroundings.search_path if libraries.is_nvidias(name) else [])]
+        """Also looks among the given files, since a program may add their folders to its search path."""
+        folders = [importer.parent, *(self.environment.search_path if libraries.is_nvidias(name) else [])]
         places = (self._look_up(folder, name) for folder in folders)
         return next(filter(None, places), self.given.get(name.lower()))
 
@@ -57,13 +57,12 @@ class Survey:
         done, programs, copies = set(), [], []
         while waiting:
             path = waiting.popleft()
-            # A copy that was set aside counts too.
+            # Matches the start of the name, so that a renamed nvcuda.dll.off is skipped too.
             if path.name.lower().startswith(tuple(libraries.OURS)):
                 copies.append(path)
-                continue  # its images are the driver's, and not the program's
+                continue  # such a DLL's images belong to the driver, not to the program
             try:
-                status = path.stat()
-                if (identity := (status.st_dev, status.st_ino)) in done:
+                if (identity := file_id(path)) in done:
                     continue
                 done.add(identity)
                 contents = read_contents(path)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..base import linux_libraries
+from ..install.runtime import version_name
 from . import libraries
 from .contents import Contents
 from .image_files import name_without_architecture
@@ -19,7 +20,7 @@ from .survey import Survey
 
 RUNS, COMPILES, CANNOT, UNKNOWN = "runs as it is", "needs compiling", "cannot run", "unknown"
 UNUSED, LATER = "not used", "compiled as it runs"
-# What driver 580 takes for a byte of PTX; docs/first-start.md has the measurements.
+# The cache space and RAM that driver 580 needs for a byte of PTX, as measured in docs/first-start.md.
 CACHE_PER_BYTE = 2.0
 MEMORY_PER_BYTE, MEMORY_OF_A_PROCESS = 70, 200 << 20
 
@@ -44,11 +45,11 @@ class Verdict:
     gpu: Gpu | None
     reasons: list[str]
     jobs: list[Job] = field(default_factory=list)
-    # Of the modules, which a program need not all use.
+    # How many modules have no code for the GPU. The program may never load them.
     unusable: int = 0
-    # The best that it has for the GPU.
+    # The file's best code for the GPU.
     target: Target | None = None
-    # Why it may do otherwise than it seems.
+    # Why the verdict may be wrong.
     doubts: list[str] = field(default_factory=list)
     # UNUSED or LATER, if the program does not load this file as a module.
     bypass: str | None = None
@@ -87,7 +88,7 @@ def judge(survey: Survey, machine: Machine) -> Judged:
 
 
 def _keep_best(builds: Sequence[Verdict]) -> None:
-    """A program that has one kernel in a file for each GPU chooses among them as the driver would."""
+    """Marks all builds of a kernel as unused but the best for the GPU, which the program would pick."""
     best = max((_rank(build.target) for build in builds if build.target and not build.reasons), default=None)
     for build in builds if best else ():
         if build.reasons or not build.target or _rank(build.target) != best:
@@ -106,7 +107,7 @@ def _verdicts(contents: Contents, survey: Survey, machine: Machine) -> list[Verd
     if contents.is_compiled_later:
         return [Verdict(gpu, [], bypass=LATER) for gpu in gpus]
     missing = list(_missing_libraries(contents, survey, machine))
-    forces_jit = survey.surroundings.is_on("CUDA_FORCE_PTX_JIT")
+    forces_jit = survey.environment.is_on("CUDA_FORCE_PTX_JIT")
     verdicts = [
         _on_gpu(contents, machine, gpu, missing, forces_jit) if gpu else Verdict(None, missing)
         for gpu in gpus
@@ -170,7 +171,7 @@ def _on_gpu(
     has_nothing = contents.targets and not verdict.target and not unread
     if built_with and int(built_with.partition(".")[0]) > machine.version // 1000:
         verdict.reasons.append(
-            f"too old a driver: it has CUDA {machine.cuda_version}, and this needs {built_with}"
+            f"too old a driver: it has CUDA {version_name(machine.version)}, and this needs {built_with}"
         )
     elif has_nothing and (oldest := min((ptx for _, ptx, _ in fitting if ptx), default=0)):
         verdict.reasons.append(

@@ -25,7 +25,7 @@ def read_nvidias_dll(path: Path) -> bytes:
 
 
 def has_nvidias_dll(system32: Path) -> bool:
-    """Any whole DLL of that name that is not ours counts, however it got there."""
+    """Whether system32 has an intact hybrid DLL that is not ours, however it got there."""
     path = any_case(system32, HYBRID_DLL)
     try:
         read_nvidias_dll(path)
@@ -37,7 +37,7 @@ def has_nvidias_dll(system32: Path) -> bool:
 def choose_runtime(
     stage: Stage, installed: Path, given: Path | None, offline: bool
 ) -> tuple[bytes | None, str]:
-    """Returns the file's content, if there is one, and a line for the user."""
+    """Returns the runtime's content, or None if there is no runtime, and a line for the user."""
     found = runtime.read(given) if given else runtime.newest(stage, installed)
     pinned, cause = runtime.pinned_version(stage), "--offline forbids a download"
     if not (given or offline) and (not found or found.version < pinned):

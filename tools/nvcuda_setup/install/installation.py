@@ -15,12 +15,12 @@ from ..base import files
 from ..base.errors import SetupError, is_disk_full
 from ..wine.registry import Registry
 from . import record, recorded_files
-from .record import Record, locate
+from .record import Record
 
-# Should our file go, a stub of the Wine's can still load.
+# With builtin as well, Wine's own stub can still load if our file is deleted.
 OVERRIDE = "native,builtin"
-OUR_OVERRIDES = (OVERRIDE, "native")  # the second is that of earlier releases
-# For the record, new folders and the last block of each file.
+OUR_OVERRIDES = (OVERRIDE, "native")  # earlier releases wrote "native"
+# Disk space for the record, new folders and the last block of each file.
 SPARE_ROOM = 256 << 10
 
 
@@ -42,7 +42,7 @@ def install(
         wanted = {name.lower() for name in [*contents, *kept, *(f"{dll}.dll" for dll in dlls)]}
         dropped_files = [name for name in state.files if name.lower() not in wanted]
         dropped_dlls = [dll for dll in state.earlier_overrides if f"{dll}.dll" not in wanted]
-        # Whatever may be refused is read before the first change.
+        # Everything that can raise SetupError is read before the first change.
         key = registry.read() if registry else None
         overrides = {dll.lower(): key.get(dll) for dll in dlls} if key else {}
         dropped_overrides = {dll: key.get(dll) for dll in dropped_dlls} if key else {}
@@ -78,22 +78,15 @@ def uninstall(folder: Path, registry: Registry | None, under_proton: bool = Fals
         except (SetupError, OSError) as error:
             if not is_disk_full(error):
                 raise
-            # Our files make the room for the record and the registry.
+            # Deleting our files first frees the space to rewrite the record and the registry.
             for name in state.files:
                 recorded_files.delete_ours(folder, state, name)
             notes += _remove_all(folder, state, registry, under_proton)
         return notes
 
 
-def changed_files(folder: Path, state: Record) -> list[str]:
-    """The installed files that have since been replaced or deleted."""
-    return [
-        name for name, entry in state.files.items() if not recorded_files.is_ours(locate(folder, name), entry)
-    ]
-
-
 def _check_room(folder: Path, size: int) -> None:
-    """An install that stopped half way would leave DLLs of two releases. Unlike statvfs, this sees quotas."""
+    """A half-done install would mix DLLs of two releases. Unlike statvfs, a trial file also sees quotas."""
     try:
         with tempfile.TemporaryFile(prefix=files.UNFINISHED, dir=folder) as trial:
             os.posix_fallocate(trial.fileno(), 0, size)

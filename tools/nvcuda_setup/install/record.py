@@ -1,4 +1,4 @@
-"""The record of an installation. docs/installing.md describes the format; older ones must stay readable."""
+"""The record of an installation. docs/installing.md has the format; older formats must stay readable."""
 
 from __future__ import annotations
 
@@ -67,7 +67,7 @@ def load(folder: Path) -> Record | None:
 
 
 def _from_format_1(data: dict[str, Any]) -> dict[str, Any]:
-    """It had room for one override, which was nvcuda's."""
+    """Format 1 recorded a single override, for nvcuda."""
     if data["earlier_override"] is None:
         return {**data, "earlier_overrides": {}, "made_overrides_key": False}
     override = _typed(data["earlier_override"], dict)

@@ -14,7 +14,7 @@ from ..base.errors import SetupError
 from . import record
 from .record import InstalledFile, Record, locate
 
-# A program that looks for nvcuda.dll* or for *.dll must not find one.
+# A backup's name must match neither nvcuda.dll* nor *.dll, which programs search for.
 BACKUP = "before-wine-nvcuda.{number}.{name}.saved"
 
 
@@ -27,7 +27,7 @@ def _digest(content: bytes) -> str:
 
 
 def spelling(folder: Path, state: Record, name: str) -> str:
-    """Keeps the one already in use: beside NVCUDA.DLL, a second file would load only sometimes."""
+    """The name in the letter case already on disk: of NVCUDA.DLL and nvcuda.dll, either might load."""
     recorded = next((known for known in state.files if known.lower() == name.lower()), name)
     root, rest = record.split(folder, recorded)
     path = files.any_case(root, *rest.split("/"))
@@ -47,12 +47,12 @@ def _make_folders(folder: Path, state: Record, name: str) -> None:
 
 
 def _is_refreshed_stub(path: Path, entry: InstalledFile) -> bool:
-    """Some Protons put their stub in our file's place at each launch. It is not the user's."""
+    """Some Protons replace our file with their stub at each launch. Such a stub needs no backup."""
     return bool(entry.sha256) and not path.is_symlink() and pe.is_wine_builtin(path)
 
 
 def _rename_backups(folder: Path, state: Record, entry: InstalledFile) -> None:
-    """Earlier releases gave them names that start as the DLL's does."""
+    """Earlier releases named a backup nvcuda.dll.before-wine-nvcuda.1, which programs may find."""
     for old in list(entry.backups):
         if found := re.fullmatch(r"(.*)\.before-wine-nvcuda\.\d+", old):
             if os.path.lexists(locate(folder, old)):
@@ -74,7 +74,7 @@ def put(folder: Path, state: Record, name: str, content: bytes, under_proton: bo
         and not is_ours(path, entry)
         and not (under_proton and _is_refreshed_stub(path, entry))
     ):
-        # Another folder of the drive may be on another disk.
+        # A file outside system32 is backed up beside itself, since it may be on another disk.
         backup = _free_backup_name(folder, name if name.startswith(record.DRIVE) else path.name)
         entry.backups = [earlier for earlier in entry.backups if earlier != backup] + [backup]
         record.save(folder, state)
@@ -97,7 +97,7 @@ def _free_backup_name(folder: Path, name: str) -> str:
 
 
 def delete_ours(folder: Path, state: Record, name: str) -> None:
-    """Needs no room on the disk, since the record stays true."""
+    """Works on a full disk, since the record need not change."""
     path = locate(folder, name)
     files.discard_unfinished(path.parent)
     if is_ours(path, state.files[name]):
@@ -109,7 +109,7 @@ def take_out(folder: Path, state: Record, name: str, under_proton: bool) -> list
     delete_ours(folder, state, name)
     if under_proton and entry.backups and _is_refreshed_stub(path, entry):
         os.unlink(path)
-    # The earlier file may equal ours, and must not be taken for ours once it is back.
+    # Forget our hash first: the restored file may equal ours, and must not be deleted on a retry.
     entry.sha256 = []
     record.save(folder, state)
 
@@ -126,6 +126,6 @@ def take_out(folder: Path, state: Record, name: str, under_proton: bool) -> list
 
 def remove_empty_folders(folder: Path, state: Record) -> None:
     for name in reversed(state.made_folders):
-        with contextlib.suppress(OSError):  # it is gone, or holds files
+        with contextlib.suppress(OSError):  # the folder is gone, or holds files
             locate(folder, name).rmdir()
     state.made_folders = [name for name in state.made_folders if locate(folder, name).is_dir()]

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ..base import linux_libraries
+from ..base import linux_libraries, processes
 from ..base.errors import SetupError
 from .stage import Stage
 
@@ -25,7 +25,7 @@ ASK_VERSION = (
     "sys.excepthook = lambda kind, error, trace: print(error, file=sys.stderr)\n"
     "ctypes.CDLL(sys.argv[1]).cudaRuntimeGetVersion(ctypes.byref(version)); print(version.value)"
 )
-PATIENCE_SECONDS = 60
+TIMEOUT_SECONDS = 60
 
 
 class Runtime(NamedTuple):
@@ -42,7 +42,7 @@ def version_name(version: int) -> str:
 
 
 def pinned_version(stage: Stage) -> int:
-    """That of the wheel, whose functions our hybrid DLL was made for."""
+    """The version of the pinned wheel, whose functions our hybrid DLL was generated for."""
     major, minor, *_ = stage.runtime_wheel[0].partition("==")[2].split(".")
     return int(major) * 1000 + int(minor) * 10
 
@@ -50,16 +50,10 @@ def pinned_version(stage: Stage) -> int:
 def read(path: Path, origin: str = "") -> Runtime:
     content = path.read_bytes()
     command = [sys.executable, "-I", "-c", ASK_VERSION, str(path.absolute())]
-    try:
-        run = subprocess.run(
-            command, capture_output=True, text=True, errors="replace", timeout=PATIENCE_SECONDS
-        )
-    except subprocess.TimeoutExpired:
-        raise SetupError(f"{path} hangs when it is loaded") from None
-    if run.returncode:
-        cause = run.stderr.strip() or "it is damaged"
-        raise SetupError(f"{path} is not a {SONAME} that loads here: {cause}")
-    if (version := int(run.stdout.split()[-1])) not in VERSIONS:
+    status, output = processes.run(command, os.environ, TIMEOUT_SECONDS, f"{path} hangs when it is loaded")
+    if status:
+        raise SetupError(f"{path} is not a {SONAME} that loads here: {output or 'it is damaged'}")
+    if (version := int(output.split()[-1])) not in VERSIONS:
         raise SetupError(f"{path} is not CUDA 13's runtime; it gives the version {version}")
     return Runtime(version, origin or str(path), content)
 
@@ -79,7 +73,7 @@ def _places(stage: Stage, root: Path = Path("/")) -> Iterator[Path]:
 
 
 def newest(stage: Stage, installed: Path) -> Runtime | None:
-    """Of those that work. The one that is installed already counts too."""
+    """The newest runtime on this machine that loads, counting the one already installed."""
     found = []
     # A relative place would load whatever the current folder holds.
     places = (path for path in [installed, *_places(stage)] if path.is_absolute() and os.path.isfile(path))

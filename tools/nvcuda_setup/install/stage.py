@@ -30,7 +30,7 @@ class Stage:
 
     @property
     def dlls(self) -> list[str]:
-        """Their names without .dll. Each comes after those that it needs."""
+        """The names of our DLLs, without .dll. Each DLL comes after the DLLs that it imports."""
         return self.read("DLLS").decode(errors="replace").split()
 
     @property
@@ -45,19 +45,19 @@ class Stage:
 
     @property
     def downloads(self) -> Path | None:
-        """Those of the source tree that it was built in. Above an unpacked release, anybody may write."""
+        """The source tree's .deps folder, of the same owner: anybody may write above an unpacked release."""
         owner = self.path.stat().st_uid
         trees = (tree for tree in list(self.path.parents)[:2] if (tree / "configure.ac").is_file())
         return next((tree / ".deps" for tree in trees if tree.stat().st_uid == owner), None)
 
     def for_prefix(self) -> dict[str, bytes]:
-        """By name in the record. The unix library is first, so that no DLL is ever there without it."""
+        """The contents, by name in the record. The unix library is first, so that no DLL ever lacks it."""
         names = [UNIX_LIBRARY, *(f"native/{dll}.dll" for dll in self.dlls), SMI_LIBRARY, SMI_PROGRAM]
         contents = {Path(name).name: self.read(name) for name in names}
         return contents | {copy: contents[name] for name, copy in FURTHER_COPIES.items() if name in contents}
 
     def for_wine_build(self) -> dict[str, bytes]:
-        """By path in the build's folder of libraries."""
+        """The contents, by path in the Wine build's library folder."""
         names = [UNIX_LIBRARY, *(f"x86_64-windows/{dll}.dll" for dll in self.dlls)]
         return {name: self.read(name) for name in [*names, SMI_LIBRARY, f"x86_64-windows/{SMI_PROGRAM}"]}
 
@@ -71,7 +71,7 @@ class Stage:
 
 
 def build_id(path: Path) -> str | None:
-    """The version and interface of one of our binaries. None for anybody else's."""
+    """The version and interface hash in a binary of ours. None for any other file."""
     found = BUILD_ID.search(path.read_bytes()) if os.access(path, os.R_OK) else None
     return found[1].decode() if found else None
 

@@ -11,8 +11,8 @@ from ..wine import overrides
 from ..wine.build import program_in
 from ..wine.launch import Launch
 from ..wine.prefix import Prefix
-from .games import Game, prefix_in, proton_named, title_from
-from .settings import Settings, Unreadable, once, read_yaml, skipped, xdg_folder
+from .games import Game, data_home, prefix_in, proton_named, title_from
+from .settings import Settings, Unreadable, once, read_yaml, skipped
 
 LAUNCHER = "Bottles"
 FLATPAK_DATA = ".var/app/com.usebottles.bottles/data"
@@ -20,7 +20,7 @@ FLATPAK_DATA = ".var/app/com.usebottles.bottles/data"
 
 def games() -> Iterator[Game]:
     for base in _installations():
-        for folder in (folder for shelf in _bottle_shelves(base) for folder in sorted(shelf.glob("*/"))):
+        for folder in (folder for top in _bottle_folders(base) for folder in sorted(top.glob("*/"))):
             read = once(partial(_read_bottle, folder))
             yield Game(LAUNCHER, folder.name, _title(read, "Name"), partial(_bottle, base, read))
         for path in sorted(base.glob("umu/games/*/game.yml")):
@@ -28,17 +28,15 @@ def games() -> Iterator[Game]:
             yield Game(LAUNCHER, path.parent.name, _title(read, "name"), partial(_umu_game, base, read))
 
 
-def shelves() -> list[Path]:
+def tools_dirs() -> list[Path]:
     return [base / "runners" for base in _installations()]
 
 
 def _installations() -> list[Path]:
-    return [
-        data / "bottles" for data in (xdg_folder("XDG_DATA_HOME", ".local/share"), Path.home() / FLATPAK_DATA)
-    ]
+    return [data / "bottles" for data in (data_home(), Path.home() / FLATPAK_DATA)]
 
 
-def _bottle_shelves(base: Path) -> Iterator[Path]:
+def _bottle_folders(base: Path) -> Iterator[Path]:
     yield base / "bottles"
     try:
         if custom := read_yaml(base / "data.yml").text("custom_bottles_path"):
@@ -48,7 +46,7 @@ def _bottle_shelves(base: Path) -> Iterator[Path]:
 
 
 def _read_bottle(folder: Path) -> Settings:
-    """A bottle made in a place of its own leaves a placeholder on the shelf."""
+    """For a bottle that was made elsewhere, the usual folder holds only a placeholder."""
     if os.path.lexists(placeholder := folder / "placeholder.yml"):
         if not (place := read_yaml(placeholder).text("Path")):
             raise Unreadable(placeholder, "it has no Path")
@@ -61,7 +59,7 @@ def _title(read: Callable[[], Settings], key: str) -> str:
 
 
 def _bottle(base: Path, read: Callable[[], Settings]) -> Prefix | None:
-    """It runs a Proton's Wine without that Proton's script."""
+    """In a bottle, Bottles runs even a Proton's Wine directly, without the proton script."""
     settings = read()
     if not settings.values:
         return None

@@ -13,8 +13,8 @@ from ..wine.build import program_in
 from ..wine.launch import Launch
 from ..wine.prefix import Prefix
 from . import bottles, heroic, lutris, steam
-from .games import Game, prefix_in, proton_named, umu_shelf
-from .settings import Unreadable, skipped, xdg_folder
+from .games import Game, data_home, prefix_in, proton_named, umu_tools_dir
+from .settings import Unreadable, skipped
 
 LAUNCHERS = {module.LAUNCHER: module for module in (steam, bottles, heroic, lutris)}
 
@@ -28,12 +28,15 @@ def all_prefixes() -> list[Prefix]:
     return [prefix for prefix in found if os.path.isdir(prefix.path)]
 
 
-def all_shelves() -> list[Path]:
-    return [umu_shelf(), *(shelf for module in LAUNCHERS.values() for shelf in module.shelves())]
+def all_tools_dirs() -> list[Path]:
+    return [
+        umu_tools_dir(),
+        *(folder for module in LAUNCHERS.values() for folder in module.tools_dirs()),
+    ]
 
 
 def prefix_at(folder: str) -> Prefix:
-    """A launcher's, if one knows it."""
+    """The prefix in the folder, with the settings of the launcher that manages it, if any."""
     prefix = _unclaimed(folder)
     claimed = (known for known in launchers_prefixes(quiet=True) if known.path == prefix.path)
     return _with_last_wine(next(claimed, prefix))
@@ -66,7 +69,7 @@ def _folded(name: str) -> str:
 
 
 def _with_last_wine(prefix: Prefix) -> Prefix:
-    """Where the launcher names no Wine, it is that of the Proton that ran last."""
+    """If the launcher names no Wine, uses the Wine of the Proton that last ran the prefix."""
     if prefix.launch.wine or not (proton := prefix.last_proton):
         return prefix
     return replace(prefix, launch=replace(prefix.launch, wine=program_in(proton)))
@@ -87,12 +90,12 @@ def launchers_prefixes(quiet: bool = False) -> Iterator[Prefix]:
             if not quiet:
                 skipped(error)
         except OSError:
-            continue  # its prefix is on a disk that this user cannot reach
+            continue  # the game's prefix is on a disk that this user cannot reach
 
 
 def _plain_folders() -> Iterator[str | Path]:
     yield from (default_folder(), "~/.wine")
-    yield from sorted((xdg_folder("XDG_DATA_HOME", ".local/share") / "wineprefixes").glob("*"))
+    yield from sorted((data_home() / "wineprefixes").glob("*"))
     yield from sorted(Path.home().glob("Games/umu/*"))
 
 

@@ -11,16 +11,16 @@ from typing import NamedTuple
 from ..base.files import any_case
 from ..wine.launch import Launch
 from ..wine.prefix import Prefix
-from .settings import Unreadable, xdg_folder
+from .settings import Unreadable
 
 
 class Game(NamedTuple):
     launcher: str
     name: str
     title: str
-    # Gives None if it has no prefix. May raise Unreadable.
+    # Returns the game's prefix, or None. May raise Unreadable.
     locate: Callable[[], Prefix | None]
-    # Set if a setting that could move the prefix cannot be read, so that locate gives only the usual place.
+    # Set if a setting that could move the prefix is unreadable. locate() then gives the default place.
     doubt: Unreadable | None = None
 
     def prefix(self) -> Prefix | None:
@@ -36,18 +36,26 @@ def title_from(read: Callable[[], str]) -> str:
         return ""
 
 
-def umu_shelf() -> Path:
-    return xdg_folder("XDG_DATA_HOME", ".local/share") / "Steam/compatibilitytools.d"
+def data_home() -> Path:
+    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share")
+
+
+def config_home() -> Path:
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+
+
+def umu_tools_dir() -> Path:
+    return data_home() / "Steam/compatibilitytools.d"
 
 
 def proton_named(value: str) -> Path | None:
     """As umu reads PROTONPATH. None for a name such as GE-Proton, which stands for the latest."""
-    folder = umu_shelf() / os.path.expanduser(value)
+    folder = umu_tools_dir() / os.path.expanduser(value)
     return folder if value and ("/" in value or folder.is_dir()) else None
 
 
 def prefix_in(folder: Path, launch: Launch) -> Prefix:
-    """Proton keeps the prefix in the folder pfx, which umu makes a link to the folder itself."""
+    """Proton keeps the prefix in the subfolder pfx. Under umu, pfx is a link to the folder itself."""
     folder = (folder if folder.is_absolute() else Path(os.path.expanduser(folder))).absolute()
     if folder.name == "pfx" and (folder.parent / "config_info").is_file():
         folder = folder.parent

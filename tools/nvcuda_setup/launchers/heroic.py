@@ -10,12 +10,12 @@ from pathlib import Path
 
 from ..wine.launch import Launch
 from ..wine.prefix import Prefix
-from .games import Game, prefix_in
-from .settings import Settings, Unreadable, once, read_json, xdg_folder
+from .games import Game, config_home, prefix_in
+from .settings import Settings, Unreadable, once, read_json
 
 LAUNCHER = "Heroic"
 FLATPAK_CONFIG = ".var/app/com.heroicgameslauncher.hgl/config"
-# Each store's list of games, and its key.
+# The file in which each store lists its games, and the list's key.
 LIBRARIES = {
     "store_cache/legendary_library.json": "library",
     "store_cache/gog_library.json": "games",
@@ -32,21 +32,18 @@ def games() -> Iterator[Game]:
             yield Game(LAUNCHER, path.stem, titles.get(path.stem, ""), partial(_prefix, heroic, config, path))
 
 
-def shelves() -> list[Path]:
+def tools_dirs() -> list[Path]:
     return [heroic / "tools/proton" for heroic in _installations()]
 
 
 def _installations() -> list[Path]:
-    return [
-        config / "heroic"
-        for config in (xdg_folder("XDG_CONFIG_HOME", ".config"), Path.home() / FLATPAK_CONFIG)
-    ]
+    return [config / "heroic" for config in (config_home(), Path.home() / FLATPAK_CONFIG)]
 
 
 def _titles(heroic: Path) -> dict[str, str]:
     titles: dict[str, str] = {}
     for name, key in LIBRARIES.items():
-        with contextlib.suppress(Unreadable):  # they only label the games
+        with contextlib.suppress(Unreadable):  # titles only label the games
             listed = (Settings(heroic / name, game) for game in read_json(heroic / name).items(key))
             titles |= {game.text("app_name"): game.text("title") for game in listed}
     return titles
@@ -59,7 +56,7 @@ def _prefix(heroic: Path, config: Callable[[], Settings], path: Path) -> Prefix:
     environment = {
         entry.text("key"): _unquoted(entry.text("value")) for entry in variables if entry.text("key")
     }
-    launch = Launch(shelf=heroic / "tools/proton", environment=environment)
+    launch = Launch(tools_dir=heroic / "tools/proton", environment=environment)
     program = Path(settings.text("wineVersion", "bin"))
     if settings.text("wineVersion", "type") == "proton":
         launch = replace(launch, uses_proton=True, proton=program.parent)

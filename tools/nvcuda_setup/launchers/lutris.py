@@ -19,8 +19,8 @@ from ..wine.build import program_in
 from ..wine.launch import Launch
 from ..wine.prefix import Prefix
 from . import shell, steam
-from .games import Game, prefix_in, proton_named
-from .settings import Settings, Unreadable, as_file_name, once, read_yaml, settings_text, skipped, xdg_folder
+from .games import Game, config_home, data_home, prefix_in, proton_named
+from .settings import Settings, Unreadable, as_file_name, once, read_yaml, settings_text, skipped
 
 LAUNCHER = "Lutris"
 FLATPAK_HOME = ".var/app/net.lutris.Lutris"
@@ -42,11 +42,11 @@ class Lutris(NamedTuple):
     config: Path
     database: Path
     wines: Path
-    # The versions of DXVK-NVAPI that it has downloaded, each in a folder.
+    # Holds a folder for each version of DXVK-NVAPI that Lutris has downloaded.
     nvapi: Path
-    # The settings for all games, and for all of Wine's.
+    # Reads the settings for all games, and those for all Wine games.
     defaults: Callable[[], list[Settings]]
-    # By the name of a version, its Proton or else its Wine program.
+    # Finds a Wine version by name: its Proton folder, or else its wine program.
     runner: Callable[[str], tuple[Path | None, Path | None]]
 
 
@@ -56,16 +56,15 @@ def games() -> Iterator[Game]:
             yield Game(LAUNCHER, slug, title, partial(_prefix, lutris, config_name, folder))
 
 
-def shelves() -> list[Path]:
+def tools_dirs() -> list[Path]:
     return [lutris.wines for lutris in _installations()]
 
 
 def _installations() -> Iterator[Lutris]:
-    native = xdg_folder("XDG_DATA_HOME", ".local/share"), xdg_folder("XDG_CONFIG_HOME", ".config")
     flatpak = Path.home() / FLATPAK_HOME / "data", Path.home() / FLATPAK_HOME / "config"
-    for data_home, config_home in (native, flatpak):
-        data = data_home / "lutris"
-        config = config_home / "lutris" if (config_home / "lutris").is_dir() else data
+    for all_data, all_config in ((data_home(), config_home()), flatpak):
+        data = all_data / "lutris"
+        config = all_config / "lutris" if (all_config / "lutris").is_dir() else data
         options = configparser.ConfigParser()
         try:
             options.read_string(settings_text(config / "lutris.conf"))
@@ -106,14 +105,15 @@ def _wine_games(database: Path) -> list[list[str]]:
 
 
 def _prefix(lutris: Lutris, config_name: str, folder: str) -> Prefix | None:
-    # Each outranks those before it.
+    # Later levels override earlier levels.
     levels = [*lutris.defaults(), read_yaml(lutris.config / f"games/{config_name}.yml")]
     if not levels[-1].values and levels[-1].path.exists():
         raise Unreadable(levels[-1].path, "it is empty")
     game = levels[-1].section("game")
     program = os.path.expanduser(game.text("exe"))
     path = game.text("prefix") or (program and _prefix_around(Path(os.path.expanduser(folder), program)))
-    return prefix_in(Path(path), _launch(lutris, levels)) if path else None
+    prefix = prefix_in(Path(path), _launch(lutris, levels)) if path else None
+    return _with_nvapi(prefix, lutris, levels) if prefix else None
 
 
 def _prefix_around(program: Path) -> Path | None:
@@ -125,7 +125,7 @@ def _prefix_around(program: Path) -> Path | None:
 
 
 def _launch(lutris: Lutris, levels: list[Settings]) -> Launch:
-    launch = _with_nvapi(Launch(shelf=lutris.wines, environment=_environment(levels)), lutris, levels)
+    launch = Launch(tools_dir=lutris.wines, environment=_environment(levels))
     version = _setting(levels, "wine", "version")
     if version == "custom":
         return replace(launch, wine=Path(_setting(levels, "wine", "custom_wine_path")))
@@ -139,12 +139,12 @@ def _launch(lutris: Lutris, levels: list[Settings]) -> Launch:
     if proton:
         chosen = proton_named(launch.environment.get("PROTONPATH", "")) or proton
         return replace(launch, uses_proton=True, proton=chosen)
-    # Else it may be one of Valve's Protons, which the prefix then shows.
+    # A version that is not found may be one of Valve's Protons, which the prefix itself then names.
     return replace(launch, wine=wine, uses_proton=False) if wine else launch
 
 
 def _runner(wines: Path, version: str) -> tuple[Path | None, Path | None]:
-    folders = (shelf / version for shelf in [wines, *steam.shelves()])
+    folders = (tools_dir / version for tools_dir in [wines, *steam.tools_dirs()])
     proton = next((folder for folder in folders if (folder / "proton").exists()), None)
     return proton, None if proton else program_in(wines / version)
 
@@ -154,15 +154,16 @@ def _setting(levels: list[Settings], *keys: str) -> str:
     return next((value for value in values if value not in ("", LATEST_PROTON)), "")
 
 
-def _with_nvapi(launch: Launch, lutris: Lutris, levels: list[Settings]) -> Launch:
-    """Lutris takes nvml.dll for a part of DXVK-NVAPI, and so deletes or replaces it, even with that off."""
+def _with_nvapi(prefix: Prefix, lutris: Lutris, levels: list[Settings]) -> Prefix:
+    """Lutris counts nvml.dll as part of DXVK-NVAPI, and deletes or replaces it even with DXVK-NVAPI off."""
     version = _setting(levels, "wine", "dxvk_nvapi_version")
-    if version.lower() == "manual":
-        return launch
+    if version.lower() == "manual" or prefix.is_for_proton:  # under Proton, our tool puts the DLL back
+        return prefix
     is_on = _setting(levels, "wine", "dxvk_nvapi") != "False"
     folders = [lutris.nvapi / version] if version else lutris.nvapi.glob("*")
     has_own = is_on and any(os.path.exists(folder / "x64" / NVML) for folder in folders)
-    return replace(launch, deleted_dlls=[NVML], warnings=[NVML_IS_REPLACED] if has_own else [])
+    launch = replace(prefix.launch, deleted_dlls=[NVML], warnings=[NVML_IS_REPLACED] if has_own else [])
+    return replace(prefix, launch=launch)
 
 
 def _environment(levels: list[Settings]) -> dict[str, str]:
@@ -173,7 +174,7 @@ def _environment(levels: list[Settings]) -> dict[str, str]:
 
 
 def _prefix_command_variables(levels: list[Settings]) -> dict[str, str]:
-    """As in `env A=$HOME/b`. Lutris expands variables there, even in quotes, but runs no shell."""
+    """Reads a command prefix such as `env A=$HOME/b`. Lutris expands even quoted variables, with no shell."""
     try:
         words = shlex.split(os.path.expandvars(_setting(levels, "system", "prefix_command")))
     except ValueError as error:

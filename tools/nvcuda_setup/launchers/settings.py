@@ -24,11 +24,11 @@ class Unreadable(SetupError):
 
 
 class Settings:
-    """Nested mappings, in which a missing key gives an empty value and a value of another kind an error."""
+    """A file's nested mappings. A missing key reads as empty, and a value of the wrong type is an error."""
 
     def __init__(self, path: Path, values: object) -> None:
         if not isinstance(values, dict) and values not in (None, ""):
-            raise Unreadable(path, f"{values!r:.40} is no mapping")
+            raise Unreadable(path, f"{values!r:.40} is not a mapping")
         self.path, self.values = path, values if isinstance(values, dict) else {}
 
     def section(self, *keys: str) -> Settings:
@@ -37,7 +37,7 @@ class Settings:
     def text(self, *keys: str) -> str:
         value = self.section(*keys[:-1]).values.get(keys[-1])
         if isinstance(value, (dict, list)) or "\0" in str(value):
-            raise Unreadable(self.path, f"{keys[-1]} is no text")
+            raise Unreadable(self.path, f"{keys[-1]} is not a string")
         try:
             return "" if value is None else as_file_name(str(value))
         except UnicodeError as error:
@@ -49,7 +49,7 @@ class Settings:
 
     def items(self, key: str) -> list[object]:
         if not isinstance(found := self.values.get(key) or [], list):
-            raise Unreadable(self.path, f"{key} is no list")
+            raise Unreadable(self.path, f"{key} is not a list")
         return found
 
 
@@ -58,17 +58,13 @@ def as_file_name(text: str) -> str:
     return os.fsdecode(text.encode(errors="surrogateescape"))
 
 
-def xdg_folder(variable: str, default: str) -> Path:
-    return Path(os.environ.get(variable) or Path.home() / default)
-
-
 def skipped(error: Unreadable) -> None:
     """One unreadable file must not hide the other prefixes."""
     _complain_once(str(error))
 
 
 def once(read: Callable[[], T]) -> Callable[[], T]:
-    """For a file that all games share. Unlike functools.cache, it also remembers that the file is damaged."""
+    """Caches the reading of a shared file. Unlike functools.cache, it also caches an Unreadable error."""
 
     @cache
     def outcome() -> T | Unreadable:
@@ -98,7 +94,7 @@ def read_yaml(path: Path) -> Settings:
     if not os.path.lexists(path):
         return Settings(path, None)
     try:
-        import yaml  # a build may have been made without it, and then needs it only for these launchers
+        import yaml  # a build may lack PyYAML, which only Lutris and Bottles need
     except ImportError:
         raise Unreadable(path, "this needs Python's PyYAML") from None
     return _read(path, lambda content: yaml.safe_load(_text(content)), yaml.YAMLError)
@@ -113,7 +109,7 @@ def read_binary_vdf(path: Path) -> Settings:
 
 
 def _read(path: Path, parse: Callable[[bytes], object], failure: type[Exception] = ValueError) -> Settings:
-    """Whether an empty file is a damaged one is for its format to say."""
+    """An absent file reads as empty. For a file of 0 bytes, the parser decides whether it is damaged."""
     content = _content(path)
     try:
         return Settings(path, None if content is None else parse(content))
@@ -125,7 +121,7 @@ def _content(path: Path) -> bytes | None:
     try:
         return path.read_bytes()
     except OSError as error:
-        # A link to an unplugged disk is no absent file.
+        # A dangling link may lead to an unplugged disk, so it is an error and not an absent file.
         if isinstance(error, (FileNotFoundError, NotADirectoryError)) and not os.path.lexists(path):
             return None
         raise Unreadable(path, error.strerror) from None

@@ -53,7 +53,7 @@ def variables(line: str, inherited: Mapping[str, str | None]) -> dict[str, str |
 
 
 def _leading(words: list[str], scope: Mapping[str, str | None]) -> dict[str, str | None]:
-    """The assignments before a command's name. Each sees those before it."""
+    """The assignments before a command's name. Each can use the assignments before it."""
     found: dict[str, str | None] = {}
     for word in words:
         if not (assignment := ASSIGNMENT.match(word)):
@@ -65,7 +65,7 @@ def _leading(words: list[str], scope: Mapping[str, str | None]) -> dict[str, str
 def _arguments(
     words: list[str], scope: Mapping[str, str | None], special: re.Pattern[str]
 ) -> dict[str, str | None]:
-    """Those of env or export, which may be quoted whole."""
+    """The assignments among the arguments of env or export, where NAME=value may be quoted whole."""
     found: dict[str, str | None] = {}
     for word in words:
         if assignment := ASSIGNMENT.match(word):

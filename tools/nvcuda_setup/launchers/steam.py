@@ -15,8 +15,8 @@ from ..base.files import any_case
 from ..wine.launch import Launch
 from ..wine.prefix import Prefix
 from . import shell
-from .games import Game, prefix_in, title_from
-from .settings import Settings, Unreadable, once, read_binary_vdf, read_vdf, skipped, xdg_folder
+from .games import Game, data_home, prefix_in, title_from
+from .settings import Settings, Unreadable, once, read_binary_vdf, read_vdf, skipped
 
 LAUNCHER = "Steam"
 FLATPAK_HOME = ".var/app/com.valvesoftware.Steam"
@@ -40,19 +40,16 @@ def games() -> Iterator[Game]:
         yield from Steam(folder).games()
 
 
-def shelves() -> list[Path]:
-    return [_shelf(steam) for steam in _steams()]
+def tools_dirs() -> list[Path]:
+    return [_tools_dir(steam) for steam in _steams()]
 
 
 def _steams() -> list[Path]:
-    places = [
-        *(Path.home() / name for name in FOLDERS),
-        xdg_folder("XDG_DATA_HOME", ".local/share") / "Steam",
-    ]
+    places = [*(Path.home() / name for name in FOLDERS), data_home() / "Steam"]
     return list(dict.fromkeys(place.resolve() for place in places if os.path.isdir(place)))
 
 
-def _shelf(steam: Path) -> Path:
+def _tools_dir(steam: Path) -> Path:
     # On Debian, ~/.steam/steam is only a folder of data.
     is_debians = steam == Path.home().resolve() / ".steam/steam" and (steam.parent / "root").is_dir()
     return ((steam.parent / "root").resolve() if is_debians else steam) / "compatibilitytools.d"
@@ -69,15 +66,15 @@ def _steamapps_folders(steam: Path) -> Iterator[Path]:
         except Unreadable as error:
             skipped(error)
     for library in libraries:
-        if library.is_absolute() and os.access(library, os.R_OK | os.X_OK):  # its disk may be unplugged
+        if library.is_absolute() and os.access(library, os.R_OK | os.X_OK):  # a disk may be unplugged
             yield any_case(library, "steamapps").resolve()
 
 
 class Steam:
-    """Reads each file that its games share at most once."""
+    """One installation of Steam. Reads each file that its games share at most once."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder, self.shelf = folder, _shelf(folder)
+        self.folder, self.tools_dir = folder, _tools_dir(folder)
         self.libraries = list(dict.fromkeys(_steamapps_folders(folder)))
         self.apps = once(self._read_apps)
         self.mapping = once(self._read_mapping)
@@ -95,7 +92,7 @@ class Steam:
         listed = (sorted(library.glob("compatdata/*"), key=str) for library in self.libraries)
         folders = [folder for some in listed for folder in some if os.path.exists(f"{folder}/pfx")]
         yield from (self._game(folder) for folder in folders)
-        # A game whose prefix was elsewhere from its first start has none in a library.
+        # A game whose launch options moved its prefix from the start has no folder in a library.
         others = dict(self.shortcuts)
         with contextlib.suppress(Unreadable):
             apps = self.apps().values.items()
@@ -111,7 +108,7 @@ class Steam:
             "SteamGameId": number,
             "STEAM_COMPAT_CLIENT_INSTALL_PATH": str(self.folder),
         }
-        launch = Launch(None, True, None, self.shelf, steams)
+        launch = Launch(None, True, None, self.tools_dir, steams)
         try:
             settings = self._settings(number)
             launch = _with_options(launch, settings.text("launchoptions"), compatdata)
@@ -140,15 +137,15 @@ class Steam:
 
     def _prefix(self, number: str, compatdata: Path, launch: Launch) -> Prefix:
         try:
-            # One of Valve's is not among the tools, and is then the one that last ran the prefix.
+            # Valve's own Protons are not among the tools. For those, the prefix names its last Proton.
             if name := self.mapping().text(number, "name").lower():
                 launch = replace(launch, proton=self.tools().get(name))
         except Unreadable as error:
-            skipped(error)  # the file does not say where the prefix is
+            skipped(error)  # config.vdf chooses only the Proton, so the prefix is still known
         return prefix_in(compatdata, launch)
 
     def _account_files(self, name: str) -> list[Path]:
-        """That of the account that was used last comes last."""
+        """Each account's file of that name, the most recently used last."""
         paths = filter(os.path.exists, self.folder.glob(f"userdata/*/config/{name}"))
         return sorted(paths, key=os.path.getmtime)
 
@@ -163,7 +160,7 @@ class Steam:
 
     def _read_tools(self) -> dict[str, Path]:
         tools: dict[str, Path] = {}
-        for manifest in sorted(self.shelf.glob("*/compatibilitytool.vdf"), reverse=True):
+        for manifest in sorted(self.tools_dir.glob("*/compatibilitytool.vdf"), reverse=True):
             try:
                 names = read_vdf(manifest).section("compatibilitytools", "compat_tools").values
                 tools |= dict.fromkeys(names, manifest.parent)
@@ -176,20 +173,20 @@ def _shortcuts(path: Path) -> dict[str, Settings]:
     """The non-Steam programs of one account, by number."""
     listed, found = read_binary_vdf(path).section("shortcuts"), {}
     for shortcut in map(listed.section, listed.values):
-        # Where the file holds no number, Steam derives it.
+        # If the file has no appid, Steam derives one from the program's path and name.
         name = os.fsencode(shortcut.text("exe") + shortcut.text("appname"))
         found[str(shortcut.values.get("appid") or zlib.crc32(name) | FIRST_SHORTCUT)] = shortcut
     return found
 
 
 def _with_options(launch: Launch, options: str, compatdata: Path) -> Launch:
-    """Steam hands them to /bin/sh. Without %command%, they are only arguments."""
+    """Applies launch options, which Steam runs with /bin/sh. Without %command%, they are only arguments."""
     line, command, _ = options.partition("%command%")
     if not command or "=" not in line:
         return launch
     own = {**dict.fromkeys(SET_AT_LAUNCH), **launch.environment, DATA_PATH: str(compatdata)}
     found = shell.variables(line, ChainMap(own, os.environ))  # type: ignore[arg-type]
     if f"{DATA_PATH}=" in line:
-        found.setdefault(DATA_PATH, None)  # as in a script for `bash -c`
+        found.setdefault(DATA_PATH, None)  # set in a way that we cannot follow, as inside `bash -c`
     known = {name: value for name, value in found.items() if value is not None}
     return replace(launch, environment={**launch.environment, **known}, unknown=sorted(found.keys() - known))

@@ -1,4 +1,4 @@
-"""Valve's KeyValues, as text and as binary. Keys come in lower case, since Steam ignores theirs.
+"""Valve's KeyValues, as text and as binary. Keys are lowered, since Steam ignores their case.
 
 PyPI's vdf reads one key a line and silently drops the rest of the line, which Steam does not.
 """
@@ -24,7 +24,7 @@ def parse_text(text: str) -> dict[str, object]:
 
 
 def parse_binary(content: bytes) -> dict[str, object]:
-    """Numbers come unsigned."""
+    """Numbers are read as unsigned."""
     return _binary_section(content, 0)[0] if content else {}
 
 

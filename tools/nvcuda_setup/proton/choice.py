@@ -24,7 +24,7 @@ def chosen(prefix: Prefix) -> Path | None:
 
 
 def base_for(prefix: Prefix, requested: str | None) -> Path | None:
-    """The Proton to make a tool of. None if the prefix's is gone, or it has had none."""
+    """The Proton that our tool is to wrap. None if the prefix has had no Proton, or its Proton is gone."""
     if requested:
         folder = Path(os.path.expanduser(requested)).absolute()
         folder = folder.parent if folder.name == "proton" and folder.is_file() else folder
@@ -47,6 +47,6 @@ def step_to_choose(prefix: Prefix, folder: Path) -> str:
 
 
 def _without_dots(folder: Path) -> Path:
-    """A path with .. breaks once the folder before it goes. Later links stay, as their target may change."""
+    """Resolves the path up to its last "..", which breaks if a folder before it goes. Later links stay."""
     end = max((index + 1 for index, part in enumerate(folder.parts) if part == ".."), default=1)
     return Path(os.path.realpath(Path(*folder.parts[:end])), *folder.parts[end:])

@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import json
 import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 from ..base.errors import SetupError
-from ..base.files import read_text
+from ..base.processes import run
 from ..wine.prefix import Prefix
 from ..wine.runner import Wine, check_server
 
 
 def dry_run(prefix: Prefix, proton: Path, time_limit: float) -> Wine:
-    """It prepares the prefix as a launch does."""
+    """Returns the Wine and environment of a launch. Proton updates the prefix, as at a real launch."""
     check_server(prefix, proton)
     environment = {
         "STEAM_COMPAT_CLIENT_INSTALL_PATH": "",
@@ -24,30 +23,12 @@ def dry_run(prefix: Prefix, proton: Path, time_limit: float) -> Wine:
         "STEAM_COMPAT_DATA_PATH": str(prefix.compatdata),
     }
     with tempfile.TemporaryDirectory(prefix="nvcuda-doctor-") as scratch:
-        answer, log = Path(scratch, "answer"), Path(scratch, "log")
-        command: list[str | Path] = [
-            sys.executable,
-            "-B",
-            Path(__file__).with_name("dry_run_script.py"),
-            answer,
-            proton / "proton",
-        ]
-        with log.open("wb") as out:
-            try:
-                subprocess.run(
-                    command,
-                    env=environment,
-                    stdin=subprocess.DEVNULL,
-                    stdout=out,
-                    stderr=out,
-                    timeout=time_limit,
-                )
-            except subprocess.TimeoutExpired:
-                raise SetupError(
-                    f"{proton}/proton did not prepare the prefix in {time_limit:g} seconds"
-                ) from None
+        answer, script = Path(scratch, "answer"), Path(__file__).with_name("dry_run_script.py")
+        command = [sys.executable, "-B", str(script), str(answer), str(proton / "proton")]
+        late = f"{proton}/proton did not prepare the prefix in {time_limit:g} seconds"
+        _, output = run(command, environment, time_limit, late)
         if not answer.exists():
-            said = read_text(log).strip().rpartition("\n")[2] or "it started no Wine"
+            said = output.rpartition("\n")[2] or "it started no Wine"
             raise SetupError(f"{proton}/proton cannot start a program: {said}")
         found = json.loads(answer.read_text())
     return Wine(Path(found["wine"]), prefix, found["environment"], proton)

@@ -24,6 +24,6 @@ class Popen(subprocess.Popen):  # type: ignore[type-arg]
 
 
 subprocess.Popen = Popen  # type: ignore[misc, assignment]
-# Of the verbs that prepare the prefix, this one needs no Steam client.
+# Of the script's verbs that prepare the prefix, only getcompatpath needs no Steam client.
 sys.argv, sys.path[0] = [SCRIPT, "getcompatpath", "/"], os.path.dirname(SCRIPT)
 runpy.run_path(SCRIPT, run_name="__main__")

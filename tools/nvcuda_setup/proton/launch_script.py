@@ -2,8 +2,8 @@
 """The `proton` of a compatibility tool that nvcuda-setup made. It runs the Proton that `base` links to.
 
 That Proton overrides nvcuda.dll with its stub, and some delete or replace NVIDIA's DLLs at each launch. So
-just before it starts Wine in a prefix that has wine-nvcuda, this puts the DLLs back and lets ours win.
-It runs inside Steam's container, and so imports nothing of ours.
+whenever Proton starts Wine in a prefix with wine-nvcuda, this script restores our DLLs and their override.
+The script runs inside Steam's container, and so imports nothing of ours.
 """
 
 from __future__ import annotations
@@ -20,7 +20,7 @@ SPARES = "drive_c/windows/wine-nvcuda"
 # Where Steam's container shows the host's /usr.
 HOST_ROOT = "/run/host"
 
-# By DLL, the identity that its file had when Proton's script last took over.
+# The inode and change time of each DLL in system32, as they were when Proton's script last got control.
 identities: dict[str, tuple[int, int] | None] = {}
 
 
@@ -38,9 +38,9 @@ def note_identities(spares: Path) -> None:
 
 
 def is_protons(path: Path) -> bool:
-    """Or missing. Any other file is ours, or the user's choice."""
+    """Whether the DLL is missing, or Proton put it there. Any other file is ours or the user's choice."""
     now = identity(path)
-    # Under PROTON_NVIDIA_LIBS and its kin, the script has just copied another project's DLL there.
+    # Under PROTON_NVIDIA_LIBS and similar switches, Proton has just copied another project's DLL there.
     if not now or identities.get(path.name, now) != now:
         return True
     with path.open("rb") as file:
@@ -51,7 +51,7 @@ def is_protons(path: Path) -> bool:
 def put_back(spares: Path) -> None:
     for spare, path in dlls(spares):
         if is_protons(path):
-            # By rename, since the file may be a link into Proton.
+            # Rename over the file, since writing to it could follow a link into Proton's own folder.
             os.replace(shutil.copyfile(spare, path.with_name(f".wine-nvcuda.tmp{os.getpid()}")), path)
     note_identities(spares)
 

@@ -7,21 +7,21 @@ import hashlib
 import itertools
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from ..base import files
 from .launch_script import SPARES
 
 BASE = "base"
-# A link to each prefix that uses it, and a mark if its shelf was made for it.
+# A folder with a link to each prefix that uses the tool, and a file that says that we made the tool's parent.
 USERS = "prefixes"
-MADE_SHELF = "made-shelf"
-# Offline, umu runs any game with the folder here that sorts last among those that start as GE-Proton or
-# UMU-Proton, or among all. It sorts in lower case, where the underscore comes before every letter.
-STEAMS_SHELF = "compatibilitytools.d"
-UNMATCHED = "_"
-# What launchers look at besides the script.
+MADE_PARENT = "made-shelf"
+# Offline, umu runs any game with the last tool in this folder by lower-case name, often among the names that
+# start with GE-Proton or UMU-Proton. With a leading underscore, our tool neither matches nor sorts last.
+STEAM_TOOLS_DIR = "compatibilitytools.d"
+UMU_SKIPS = "_"
+# The files of a Proton that launchers look for, besides its script.
 LINKED = ("files", "dist", "protonfixes", "toolmanifest.vdf", "version")
 MANIFEST = """"compatibilitytools"
 {{
@@ -39,9 +39,10 @@ MANIFEST = """"compatibilitytools"
 """
 
 
-def spare_name(dll: str) -> str:
-    """The name in the record of the copy that the script puts back."""
-    return f"C:/{SPARES.removeprefix('drive_c/')}/{dll}"
+def spare_copies(contents: Mapping[str, bytes]) -> dict[str, bytes]:
+    """The copies of system32's DLLs that launch_script.py restores from, by their names in the record."""
+    folder = SPARES.replace("drive_c/", "C:/")
+    return {f"{folder}/{name}": data for name, data in contents.items() if re.fullmatch(r"[^/]*\.dll", name)}
 
 
 def base_of(folder: Path) -> Path | None:
@@ -50,35 +51,35 @@ def base_of(folder: Path) -> Path | None:
     return Path(os.readlink(folder / BASE)) if is_ours else None
 
 
-def used_by(prefix: Path, shelves: Iterable[Path]) -> Iterator[Path]:
-    for shelf in dict.fromkeys(shelf.resolve() for shelf in shelves):
+def used_by(prefix: Path, tools_dirs: Iterable[Path]) -> Iterator[Path]:
+    for tools_dir in dict.fromkeys(tools_dir.resolve() for tools_dir in tools_dirs):
         yield from (
             tool
-            for tool in sorted(shelf.glob("*"))
+            for tool in sorted(tools_dir.glob("*"))
             if _user_link(tool, prefix).is_symlink() and base_of(tool)
         )
 
 
 def name_of(tool: Path) -> str:
     """The name by which Steam shows the tool and remembers that it was chosen."""
-    return tool.name.removeprefix(UNMATCHED)
+    return tool.name.removeprefix(UMU_SKIPS)
 
 
 def users(tool: Path) -> list[Path]:
     return sorted(Path(os.readlink(link)) for link in (tool / USERS).iterdir() if link.is_symlink())
 
 
-def make(shelf: Path, base: Path, prefix: Path) -> Path:
-    is_new_shelf = not shelf.exists()
-    with _locked(shelf):
-        tool = _folder_for(shelf, base)
+def make(tools_dir: Path, base: Path, prefix: Path) -> Path:
+    is_new_parent = not tools_dir.exists()
+    with _locked(tools_dir):
+        tool = _folder_for(tools_dir, base)
         (tool / USERS).mkdir(parents=True, exist_ok=True)
-        if ".." in (base_of(tool) or base).parts:  # as earlier releases kept it
+        if ".." in (base_of(tool) or base).parts:  # earlier releases left ".." in the link
             (tool / BASE).unlink()
         _link(tool / BASE, base)
         _link(_user_link(tool, prefix), prefix)
-        if is_new_shelf:
-            (tool / MADE_SHELF).touch()
+        if is_new_parent:
+            (tool / MADE_PARENT).touch()
         for name in LINKED:
             if (base / name).exists():
                 _link(tool / name, Path(BASE, name))
@@ -88,20 +89,20 @@ def make(shelf: Path, base: Path, prefix: Path) -> Path:
 
 
 def umu_may_pick(tool: Path) -> bool:
-    """Earlier releases named the folder as the tool."""
-    return tool.parent.name == STEAMS_SHELF and not tool.name.startswith(UNMATCHED)
+    """True of a tool from an earlier release, whose folder has no leading underscore."""
+    return tool.parent.name == STEAM_TOOLS_DIR and not tool.name.startswith(UMU_SKIPS)
 
 
 def hide_from_umu(tool: Path) -> Path:
-    """Renames the folder. Only a choice in Steam outlasts that."""
-    renamed = tool.with_name(UNMATCHED + tool.name)
+    """Renames the tool's folder. Only Steam still finds the tool afterwards."""
+    renamed = tool.with_name(UMU_SKIPS + tool.name)
     with _locked(tool.parent), contextlib.suppress(FileNotFoundError):  # another install was first
         tool.rename(renamed)
     return renamed
 
 
 def release(tool: Path, prefix: Path) -> bool:
-    """Returns whether the tool is gone. A missing prefix counts, as it may be on an unplugged disk."""
+    """Unlinks the prefix, and returns whether the tool is gone. A prefix on an unplugged disk keeps it."""
     with _locked(tool.parent):
         if users(tool) != [prefix]:
             _user_link(tool, prefix).unlink()
@@ -110,35 +111,37 @@ def release(tool: Path, prefix: Path) -> bool:
         return True
 
 
-def _folder_for(shelf: Path, base: Path) -> Path:
+def _folder_for(tools_dir: Path, base: Path) -> Path:
     stem = re.sub(r"[^A-Za-z0-9.]+", "-", base.name).strip("-.")
-    for tool in sorted(shelf.glob("*")):
+    for tool in sorted(tools_dir.glob("*")):
         if (known := base_of(tool)) and known.name == base.name and known.resolve() == base.resolve():
             return tool
     names = (f"{stem}-nvcuda{f'-{number}' if number > 1 else ''}" for number in itertools.count(1))
-    name = next(name for name in names if _is_free(shelf / name) and _is_free(shelf / (UNMATCHED + name)))
-    return shelf / (UNMATCHED + name if shelf.name == STEAMS_SHELF else name)
+    name = next(
+        name for name in names if _is_free(tools_dir / name) and _is_free(tools_dir / (UMU_SKIPS + name))
+    )
+    return tools_dir / (UMU_SKIPS + name if tools_dir.name == STEAM_TOOLS_DIR else name)
 
 
 @contextlib.contextmanager
-def _locked(shelf: Path) -> Iterator[None]:
-    """Locks the folder above, since the shelf itself comes and goes with our tools."""
-    above = shelf.resolve().parent
+def _locked(tools_dir: Path) -> Iterator[None]:
+    """Locks the folder above, since the folder of tools comes and goes with our tools."""
+    above = tools_dir.resolve().parent
     above.mkdir(parents=True, exist_ok=True)
     with files.locked(above, wait=True):
         yield
 
 
 def _remove(tool: Path) -> None:
-    made_shelf = (tool / MADE_SHELF).exists()
+    made_parent = (tool / MADE_PARENT).exists()
     files.discard_unfinished(tool)
-    # What marks it as ours goes last, so that an interrupted removal can go on.
-    for name in ("proton", "compatibilitytool.vdf", *LINKED, MADE_SHELF):
+    # BASE and USERS mark the tool as ours and go last, so that an interrupted removal can be run again.
+    for name in ("proton", "compatibilitytool.vdf", *LINKED, MADE_PARENT):
         (tool / name).unlink(missing_ok=True)
     for link in [*(tool / USERS).iterdir(), tool / BASE]:
         link.unlink()
     with contextlib.suppress(OSError):  # the user has put something there
-        for folder in [tool / USERS, tool, *[tool.parent] * made_shelf]:
+        for folder in [tool / USERS, tool, *[tool.parent] * made_parent]:
             folder.rmdir()
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..base.errors import SetupError
-from ..base.process_maps import has_mapped
+from ..base.processes import has_mapped
 
 MAGIC = b"nvcstats"
 VERSION = 1
@@ -112,7 +112,7 @@ def read(path: Path) -> Process:
         raise SetupError("it is not a regular file")
     with path.open("rb", buffering=0) as file:
         header = _check_header(file.read(HEADER.size), os.fstat(file.fileno()).st_size)
-        # Asked first, so that a process that exits meanwhile is not taken for killed.
+        # Checked before the read, so that a process that exits meanwhile is not reported as killed.
         state = _state_unless_exited(header.pid, path)
         file.seek(0)
         data = file.read(header.file_size)

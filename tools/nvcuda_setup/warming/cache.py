@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..base.errors import SetupError
+from ..inspection.environment import Environment
 from ..inspection.report import size
-from ..inspection.surroundings import Surroundings
 
 LARGEST = 4 << 30
 REFERENCE = re.compile(r"%[A-Za-z_][\w()]{2,}%")
@@ -24,7 +24,7 @@ class Cache(NamedTuple):
         total = 0
         for folder, _, names in os.walk(self.folder):
             for name in names:
-                with contextlib.suppress(OSError):  # another program may evict it
+                with contextlib.suppress(OSError):  # another program may evict the file
                     total += os.path.getsize(os.path.join(folder, name))
         return total
 
@@ -32,7 +32,7 @@ class Cache(NamedTuple):
         if needed > LARGEST:
             return (
                 f"The driver allows no more than CUDA_CACHE_MAXSIZE={LARGEST}. Set that and a "
-                "CUDA_CACHE_PATH of its own, for warm and for the program, and warm only what it uses."
+                "separate CUDA_CACHE_PATH, for warm and for the program, and warm only the files it uses."
             )
         wanted = min(LARGEST, 1 << int(2 * needed).bit_length())
         return (
@@ -40,15 +40,13 @@ class Cache(NamedTuple):
         )
 
 
-def open_cache(surroundings: Surroundings, driver_version: int) -> Cache:
-    environment = surroundings.environment
-    if surroundings.is_on("CUDA_CACHE_DISABLE"):
+def open_cache(environment: Environment, driver_version: int) -> Cache:
+    variables = environment.variables
+    if environment.is_on("CUDA_CACHE_DISABLE"):
         raise SetupError("CUDA_CACHE_DISABLE is set, so the driver would keep nothing; unset it")
-    folder = Path(
-        environment.get("CUDA_CACHE_PATH") or Path(environment.get("HOME", "/"), ".nv/ComputeCache")
-    )
+    folder = Path(variables.get("CUDA_CACHE_PATH") or Path(variables.get("HOME", "/"), ".nv/ComputeCache"))
     remedy = "set CUDA_CACHE_PATH to another folder, for warm and for the program"
-    if unknown := REFERENCE.search(environment.get("CUDA_CACHE_PATH", "")):
+    if unknown := REFERENCE.search(variables.get("CUDA_CACHE_PATH", "")):
         raise SetupError(f"CUDA_CACHE_PATH holds {unknown[0]}, which Wine does not expand there; {remedy}")
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)
@@ -56,7 +54,7 @@ def open_cache(surroundings: Surroundings, driver_version: int) -> Cache:
         raise SetupError(f"cannot make the cache {folder}: {error.strerror}; {remedy}") from None
     if not os.access(folder, os.W_OK | os.X_OK):
         raise SetupError(f"cannot write to the cache {folder}; {remedy}")
-    setting = environment.get("CUDA_CACHE_MAXSIZE", "").strip()
+    setting = variables.get("CUDA_CACHE_MAXSIZE", "").strip()
     if setting and not re.fullmatch("[0-9]{1,19}", setting):
         raise SetupError(
             f"CUDA_CACHE_MAXSIZE is {setting!r}, but the driver takes only a number of bytes, "

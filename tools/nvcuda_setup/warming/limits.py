@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ..install.stage import c_library
 
 VISITOR = ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.c_uint64, ctypes.c_void_p)
-# The rest is for the estimates' errors, and for whatever else the job runs.
+# The rest of the memory covers errors in the estimates, and whatever else the job runs.
 SHARE_OF_MEMORY = 0.8
 
 
@@ -46,7 +46,7 @@ def find_limits(environment: Mapping[str, str] = os.environ, root: Path = Path("
     for group, limit in _cgroups(root, b"memory"):
         memory.append(limit - sum(_numbers(group / "memory.stat", r"^(?:anon|total_rss) (\d+)")))
 
-    # Slurm may enforce nothing.
+    # Slurm may grant CPUs and memory without enforcing them through cgroups.
     slurm = {
         name: int(text)
         for name, text in environment.items()

@@ -24,10 +24,10 @@ class Pool:
     on_failure: Callable[[Job, str], None]
     waiting: list[Job] = field(default_factory=list)
     running: dict[Worker, Job] = field(default_factory=dict)
-    # With the seconds that each took.
-    compiled: list[tuple[Job, float]] = field(default_factory=list)
+    # The seconds that each finished job took.
+    compiled: list[float] = field(default_factory=list)
     failed: list[Job] = field(default_factory=list)
-    # What a job was seen to need, where that is more than its estimate.
+    # The memory that a job was seen to use, if that is more than its estimate.
     _memory: dict[Job, int] = field(default_factory=dict)
 
     def run(self, jobs: Iterable[Job], on_tick: Callable[[Pool], None]) -> None:
@@ -57,7 +57,7 @@ class Pool:
             taken = sum(
                 max(self._memory_of(job), worker.resident_bytes) for worker, job in self.running.items()
             )
-            # One alone is always tried, since the estimate may be too high.
+            # A job is always started if nothing else runs, since its estimate may be too high.
             if self.running and taken + self._memory_of(self.waiting[0]) > self.limits.memory:
                 break
             job = self.waiting.pop(0)
@@ -80,7 +80,8 @@ class Pool:
             if (reply := worker.read_reply()) is None:
                 continue
             if "error" not in reply:
-                self.compiled.append((self.running.pop(worker), time.monotonic() - worker.began))
+                del self.running[worker]
+                self.compiled.append(time.monotonic() - worker.began)
                 free.append(worker)
             elif "lacks_context" in reply and len(self.running) > 1:
                 # The GPU is full, or takes one process at a time.

@@ -1,6 +1,6 @@
-"""How far warm is: one line on a terminal, and a new one now and then in a log.
+"""Shows warm's progress: one updated line on a terminal, or a new line now and then in a log.
 
-It gives no time left, since one MiB of PTX may take twenty times as long as another.
+No time left is estimated, since one MiB of PTX may take twenty times as long as another.
 """
 
 from __future__ import annotations

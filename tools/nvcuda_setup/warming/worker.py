@@ -1,4 +1,4 @@
-"""One process that compiles images for one kind of GPU. It can be killed, which a thread could not."""
+"""A process that compiles images for one kind of GPU. Unlike a thread, it can be killed."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ class Worker:
         self._cpu_ticks = 0
         self.began = time.monotonic()
         self.resident_bytes = 0
-        # These add up what observe() is told, so that a suspended job does not seem stalled.
+        # Summed from observe(), not from the clock, so that a suspended job does not seem stalled.
         self.busy_seconds = self.idle_seconds = 0.0
 
     def fileno(self) -> int:
@@ -39,12 +39,12 @@ class Worker:
 
     def give(self, job: Job) -> None:
         self.began, self.busy_seconds, self.idle_seconds = time.monotonic(), 0, 0
-        with contextlib.suppress(BrokenPipeError):  # its reply says so
+        with contextlib.suppress(BrokenPipeError):  # read_reply() then reports that the process ended
             request = [str(job.path), job.image.offset, job.image.size, job.is_image_file]
             self._requests.write(json.dumps(request).encode() + b"\n")
 
     def read_reply(self) -> dict[str, Any] | None:
-        """None for the line with which it starts."""
+        """The reply to a job. None for the process's first line, which describes the driver."""
         if not (line := self._replies.readline()):
             status = self._process.wait()
             return {

@@ -29,7 +29,7 @@ def find_program(name: str) -> Path:
 
 
 def wine_inf(program: Path) -> Path | None:
-    """The wine.inf of a wine or wineserver program. It identifies the build, and dates its prefixes."""
+    """The wine.inf of a wine or wineserver program. Its path identifies the Wine build."""
     roots, package = _layout(program)
     candidates = [root / "share" / package / "wine.inf" for root in roots]
     folder = program.resolve().parent

@@ -15,20 +15,20 @@ class Launch:
     # None if the launcher does not say.
     uses_proton: bool | None = None
     proton: Path | None = None
-    # The folder in which it finds Protons.
-    shelf: Path | None = None
+    # The folder in which the launcher looks for Protons and other compatibility tools.
+    tools_dir: Path | None = None
     environment: Mapping[str, str] = field(default_factory=dict)
-    # The variables that it passes on, if not all.
+    # The variables that the launcher passes on from its own environment. None stands for all.
     inherited: Collection[str] | None = None
-    # The variables that it sets to something that only a launch would show, such as a command's output.
+    # Variables whose value only a launch would show, such as a command's output.
     unknown: Collection[str] = ()
-    # The DLLs that it deletes from system32 at each launch.
+    # The DLLs that the launcher deletes from system32 at each launch.
     deleted_dlls: Collection[str] = ()
-    # What else it does to our DLLs, with the setting that stops it. Under Proton, our tool undoes both.
+    # Messages on other harm that the launcher does to our DLLs, each with the setting that stops it.
     warnings: Collection[str] = ()
 
     def withheld(self, environment: Mapping[str, str]) -> list[str]:
-        """Of those that bear on our DLLs."""
+        """The variables that affect our DLLs and that the launcher does not pass on."""
         if self.inherited is None:
             return []
         passed = {*self.inherited, *self.environment}
@@ -36,7 +36,5 @@ class Launch:
 
     def applied_to(self, environment: Mapping[str, str]) -> dict[str, str]:
         withheld = self.withheld(environment)
-        return {
-            **{name: text for name, text in environment.items() if name not in withheld},
-            **self.environment,
-        }
+        inherited = {name: text for name, text in environment.items() if name not in withheld}
+        return {**inherited, **self.environment}

@@ -29,6 +29,6 @@ def entry_for(dll: str, environment: Mapping[str, str]) -> Entry | None:
 
 
 def added_to(environment: dict[str, str], orders: Mapping[str, str]) -> dict[str, str]:
-    """With a launcher's own overrides, by DLL, after those of the variable."""
+    """The environment, with a launcher's own DLL overrides appended to WINEDLLOVERRIDES."""
     entries = [environment.get("WINEDLLOVERRIDES"), *(f"{dll}={order}" for dll, order in orders.items())]
     return {**environment, "WINEDLLOVERRIDES": ";".join(filter(None, entries))} if orders else environment

@@ -21,12 +21,12 @@ class Prefix:
     name: str = ""
     title: str = ""
     launch: Launch = field(default_factory=Launch)
-    # The folder of Proton's own files about it, if Proton runs it.
+    # The folder around pfx, where Proton keeps its own files. None unless Proton runs the prefix.
     compatdata: Path | None = None
 
     @property
     def last_proton(self) -> Path | None:
-        """The second line of config_info is the font folder of the Proton that last ran it."""
+        """The Proton that last ran the prefix. The second line of config_info names its font folder."""
         lines = read_text(self.compatdata / "config_info").splitlines() if self.compatdata else []
         fonts = Path(re.sub("^/run/host(?=/)", "", "".join(lines[1:2])))  # as Steam's container shows /usr
         return fonts.parents[2] if fonts.is_absolute() and len(fonts.parents) > 2 else None

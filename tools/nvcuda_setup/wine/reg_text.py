@@ -10,6 +10,7 @@ from ..base.errors import SetupError
 USER_REG_KEY = r"Software\\Wine\\DllOverrides"
 EXPORTED_KEY = r"HKEY_CURRENT_USER\Software\Wine\DllOverrides"
 
+QUOTED = r'"(?:[^"\\\n]|\\.)*"'
 ESCAPES = {"a": "\a", "b": "\b", "e": "\x1b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
 
 
@@ -36,10 +37,10 @@ class StringKey:
         if not numbers:
             return None
         value = self._lines[numbers[-1]].partition("=")[2].strip()
-        quoted = re.match(r'(?:str\(2\):)?"((?:[^"\\]|\\.)*)"', value)
+        quoted = re.match(rf"(?:str\(2\):)?({QUOTED})", value)
         if not quoted:
             raise SetupError(f"the {dll} override is not a plain string ({value}); remove it in winecfg")
-        return re.sub(r"\\(x[0-9a-fA-F]{1,4}|[0-7]{1,3}|.)", _unescape, quoted[1])
+        return unquote(quoted[1])
 
     def set(self, dll: str, value: str | None) -> None:
         numbers = self._value_lines(dll)
@@ -74,6 +75,10 @@ class StringKey:
     def _value_lines(self, dll: str) -> list[int]:
         assignment = re.compile(rf'\s*"{re.escape(dll)}"\s*=', re.IGNORECASE)
         return [n for n in self._key_lines() if assignment.match(self._lines[n])]
+
+
+def unquote(quoted: str) -> str:
+    return re.sub(r"\\(x[0-9a-fA-F]{1,4}|[0-7]{1,3}|.)", _unescape, quoted[1:-1])
 
 
 def _unescape(match: re.Match[str]) -> str:

@@ -8,12 +8,15 @@ import stat
 from pathlib import Path
 from typing import Protocol
 
-from ..base import files
+from ..base import files, processes
 from ..base.errors import SetupError
 from .prefix import Prefix
 from .reg_text import EXPORTED_KEY, USER_REG_KEY, StringKey
 from .runner import Wine, safe_wine
 from .server import find_server
+
+REG_EXE = r"C:\windows\system32\reg.exe"
+TIMEOUT_SECONDS = 60
 
 
 class Registry(Protocol):
@@ -59,7 +62,7 @@ class RegistryFile:
         self._check_stopped()
         mode = stat.S_IMODE(self._path.stat().st_mode)
         files.replace(self._path, str(key).encode(errors="surrogateescape"), mode)
-        self._check_stopped()  # a server that read the old file would later write it back
+        self._check_stopped()  # a wineserver that read the old file would later write that back
 
     def _check_stopped(self) -> None:
         if find_server(self._prefix.path):
@@ -94,9 +97,11 @@ class RunningRegistry:
         self._reg("delete", EXPORTED_KEY, "/f")
 
     def _reg(self, *args: str) -> None:
-        run = self._wine.run(r"C:\windows\system32\reg.exe", *args)
-        if run.returncode:
-            said = " ".join((run.stderr + run.stdout).split()) or f"exit status {run.returncode}"
+        command = [str(self._wine.program), REG_EXE, *args]
+        late = f"{self._wine.program} did not finish {REG_EXE} in {TIMEOUT_SECONDS} seconds"
+        status, output = processes.run(command, self._wine.environment(), TIMEOUT_SECONDS, late)
+        if status:
+            said = " ".join(output.split()) or f"exit status {status}"
             raise SetupError(
                 f"reg.exe {args[0]} failed under {self._wine.program} ({said}); "
                 "close the prefix's programs and run the command again"

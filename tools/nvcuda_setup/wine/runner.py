@@ -1,12 +1,10 @@
-"""Chooses a Wine that can run a prefix without changing it, and runs it."""
+"""Chooses a Wine that can run a prefix without changing it."""
 
 from __future__ import annotations
 
 import os
 import shlex
 import shutil
-import subprocess
-import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +15,6 @@ from .build import program_in, wine_inf
 from .prefix import Prefix
 from .server import find_server
 
-RUN_SECONDS = 60
 WOULD_UPDATE = "would update the prefix"
 
 
@@ -25,37 +22,15 @@ WOULD_UPDATE = "would update the prefix"
 class Wine:
     program: Path
     prefix: Prefix
-    # What a Proton would give it, and that Proton.
+    # Under Proton: the environment that Proton gives Wine, and Proton's folder.
     variables: Mapping[str, str] | None = None
     proton: Path | None = None
 
     def environment(self, extra: Mapping[str, str] | None = None) -> dict[str, str]:
         environment = dict(self.variables or self.prefix.launch.applied_to(os.environ))
-        for name in ("WINEARCH", "WINELOADER", "WINESERVER"):  # they may be meant for another Wine
+        for name in ("WINEARCH", "WINELOADER", "WINESERVER"):  # the user may have set these for another Wine
             environment.pop(name, None)
         return {**environment, "WINEPREFIX": str(self.prefix.path), "WINEDEBUG": "-all", **(extra or {})}
-
-    def run(self, *args: str) -> subprocess.CompletedProcess[str]:
-        command = [str(self.program), *args]
-        # Files, since Wine's services would inherit a pipe and hold it open.
-        with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
-            try:
-                status = subprocess.call(
-                    command,
-                    env=self.environment(),
-                    stdin=subprocess.DEVNULL,
-                    stdout=out,
-                    stderr=err,
-                    timeout=RUN_SECONDS,
-                )
-            except subprocess.TimeoutExpired:
-                raise SetupError(
-                    f"{self.program} did not finish {args[0]} in {RUN_SECONDS} seconds"
-                ) from None
-            out.seek(0)
-            err.seek(0)
-            stdout, stderr = (file.read().decode(errors="replace") for file in (out, err))
-        return subprocess.CompletedProcess(command, status, stdout, stderr)
 
 
 def safe_wine(prefix: Prefix, requested: Path | None = None) -> Wine:
@@ -103,7 +78,7 @@ def _objection(program: Path, prefix: Prefix, server: Path | None) -> str | None
     inf = wine_inf(program)
     if not inf:
         return "might update the prefix (its wine.inf was not found)"
-    # Wine updates a prefix whose stamp differs from the time of its wine.inf, even to an older version.
+    # Wine updates a prefix whose timestamp differs from the time of wine.inf, even to an older version.
     stamp_file = prefix.path / ".update-timestamp"
     stamp = read_text(stamp_file).strip() if stamp_file.is_file() else ""
     if not stamp.startswith("disable") and stamp != str(int(inf.stat().st_mtime)):

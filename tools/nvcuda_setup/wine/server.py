@@ -16,7 +16,7 @@ FLOCK = struct.Struct("hhqqi4x")
 
 @dataclass(frozen=True)
 class Server:
-    # None if it runs in a sandbox, where a Wine started here would miss it and start a second server.
+    # None if the server runs in a sandbox. A Wine started here would then start a second server.
     program: Path | None
 
 
@@ -27,10 +27,9 @@ def find_server(prefix: Path) -> Server | None:
 
 
 def _among_processes(lock: str) -> Server | None:
-    """Also sees into a Flatpak, which has a /tmp of its own."""
-    for pid in filter(str.isdigit, os.listdir("/proc")):
-        process = Path("/proc", pid)
-        with contextlib.suppress(OSError):  # it has ended, or is another user's
+    """Finds the server by its open lock file. This works for a Flatpak too, which has its own /tmp."""
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):  # the process has ended, or is another user's
             if not read_text(process / "comm").startswith("wineserver"):
                 continue
             for descriptor in (process / "fd").iterdir():
@@ -42,7 +41,7 @@ def _among_processes(lock: str) -> Server | None:
 
 
 def _among_locks(prefix: Path, lock: str) -> Server | None:
-    """Also sees out of a container that shares /tmp but hides processes."""
+    """Finds the server by its lock. This works from a container that shares /tmp but hides processes."""
     uid = prefix.stat().st_uid
     folders = [Path(f"/tmp/.wine-{uid}"), Path(f"/run/user/{uid}/wine")]
     if (prefix / "wineserver").is_file():  # Debian's Wine picks a random folder and names it here

@@ -1,10 +1,15 @@
-"""The files that a running process has mapped."""
+"""Other processes: runs a command with a time limit, and lists the files that a process has mapped."""
 
 from __future__ import annotations
 
 import os
+import subprocess
+import tempfile
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+from .errors import SetupError
 
 
 class MappedFile(NamedTuple):
@@ -13,8 +18,22 @@ class MappedFile(NamedTuple):
     inode: int
 
 
+def run(command: Sequence[str | Path], env: Mapping[str, str], seconds: float, late: str) -> tuple[int, str]:
+    """Returns the exit status and all output. After that many seconds, raises SetupError(late)."""
+    # A file, since Wine's services would inherit a pipe and hold it open.
+    with tempfile.TemporaryFile() as log:
+        try:
+            status = subprocess.call(
+                command, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log, timeout=seconds
+            )
+        except subprocess.TimeoutExpired:
+            raise SetupError(late) from None
+        log.seek(0)
+        return status, log.read().decode(errors="replace").strip()
+
+
 def mapped_files(pid: int) -> list[MappedFile]:
-    """Empty if there is no such process. Raises PermissionError for another user's."""
+    """Empty if there is no such process. Raises PermissionError for another user's process."""
     try:
         lines = os.fsdecode(Path(f"/proc/{pid}/maps").read_bytes()).split("\n")
     except (FileNotFoundError, ProcessLookupError):

@@ -23,18 +23,18 @@ TOOLKITS = "Program Files/NVIDIA GPU Computing Toolkit/CUDA/*/bin"
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class Environment:
     prefix: Prefix
-    # As nvcuda.dll hands it to the driver.
-    environment: dict[str, str]
+    # The Unix environment, as nvcuda.dll hands it to the driver.
+    variables: dict[str, str]
     # Where Windows looks for a DLL that is not beside the program.
     search_path: list[Path]
 
     def is_on(self, variable: str) -> bool:
-        return self.environment.get(variable, "").strip() == "1"
+        return self.variables.get(variable, "").strip() == "1"
 
 
-def surroundings_of(prefix: Prefix) -> Surroundings:
+def program_environment(prefix: Prefix) -> Environment:
     """The prefix need not exist."""
     environment = prefix.launch.applied_to(os.environ)
     for name in [name for name in environment if name.upper().startswith("CUDA_")]:
@@ -56,5 +56,5 @@ def surroundings_of(prefix: Prefix) -> Surroundings:
         try:
             folders.append(unix_path(folder, prefix.path))
         except (SetupError, OSError):
-            continue  # Windows, too, passes over such an entry
-    return Surroundings(prefix, environment, [folder for folder in folders if os.path.isdir(folder)])
+            continue  # Windows also skips a PATH entry that it cannot resolve
+    return Environment(prefix, environment, [folder for folder in folders if os.path.isdir(folder)])
