@@ -186,7 +186,7 @@ def test_a_cuda_13_dll_that_crashes_is_a_problem(doctor, installed, other_dll):
 
 
 def test_the_builtin_form_is_named_by_its_real_path(doctor, build):
-    done = doctor(WINEDLLPATH=build / "stage", WINEDLLOVERRIDES="nvcuda=b")
+    done = doctor(WINEDLLPATH=build / "stage", WINEDLLOVERRIDES="nvcuda,nvbridge=b")
     assert done.returncode == 0, done.stdout
     assert lines_of(done, "nvcuda.dll")[0].startswith(f"{build}/stage/x86_64-windows/nvcuda.dll: wine-nvcuda")
     assert lines_of(done, "nvbridge.so")[0].startswith(f"{build}/stage/x86_64-unix/nvbridge.so: wine-nvcuda")
