@@ -1,4 +1,4 @@
-/* The Linux CUDA runtime opens libcuda itself and would bypass our wrappers. Such a library finds its
+/* A Linux library that opens the driver itself would bypass our wrappers. Such a library finds the driver's
  * functions with dlsym(), so driver.c replaces its import of dlsym() with this function. */
 
 #include <dlfcn.h>

@@ -50,7 +50,7 @@ void debug_write_plain(const struct line *line);
     do                                                                                                       \
     {                                                                                                        \
         static volatile int is_done;                                                                         \
-        if (!__atomic_exchange_n(&is_done, 1, __ATOMIC_RELAXED)) statement;                                  \
+        if (!__atomic_exchange_n(&is_done, 1, __ATOMIC_RELAXED)) (statement);                                \
     } while (0)
 #define FIXME(...) debug_log(DEBUG_FIXME, __func__, __VA_ARGS__)
 #define WARN(...) debug_log(DEBUG_WARN, __func__, __VA_ARGS__)

@@ -17,6 +17,7 @@ struct map
     {                                                                                                        \
         .entry_size = sizeof(type)                                                                           \
     }
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments form a declaration */
 #define FOR_EACH_ENTRY(type, entry, map) for (type *entry = NULL; (entry = map_next(map, entry));)
 
 void *map_find(const struct map *map, uint64_t key);

@@ -36,8 +36,9 @@ uint64_t get_argument(const struct call *call, int role);
 
 /* refusals.c */
 api_status refuse(struct call *call);
-/* Logs the cause, and returns the error. */
-api_status reject(const struct call *call, api_status error, const char *format, ...) PRINTF_LIKE(3, 4);
+void log_rejection(const struct call *call, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Logs the cause, given as for printf, and yields the error. A macro, so that clang-tidy sees the value. */
+#define reject(call, error, ...) (log_rejection(call, __VA_ARGS__), (error))
 /* Clears the call's outputs, logs the cause, and returns the library's error. */
 api_status refuse_because(struct call *call, const char *cause);
 

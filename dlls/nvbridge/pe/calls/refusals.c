@@ -23,7 +23,7 @@ api_status refuse(struct call *call)
     return refuse_because(call, function_of(call)->refusal);
 }
 
-api_status reject(const struct call *call, api_status error, const char *format, ...)
+void log_rejection(const struct call *call, const char *format, ...)
 {
     struct line cause = {0};
     va_list args;
@@ -32,5 +32,4 @@ api_status reject(const struct call *call, api_status error, const char *format,
     line_add_list(&cause, format, args);
     va_end(args);
     ERR("%s: %s", function_of(call)->name, cause.text);
-    return error;
 }
