@@ -1,33 +1,31 @@
-"""tidy.py BUILD: runs clang-tidy on our sources among the compiler commands on standard input."""
+"""tidy.py BUILD: runs clang-tidy on our sources in BUILD/compile_commands.json."""
 
 from __future__ import annotations
 
+import json
 import os
-import re
 import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 
-COMPILER = re.compile(r"(x86_64-w64-mingw32-)?(gcc|cc|clang) ")
 OPTIONS_WITH_A_VALUE = ("-isystem", "-idirafter", "-iquote")
 
 
-def find_units(commands: str) -> dict[tuple[str, bool], list[str]]:
+def find_units(entries: list[dict[str, str]]) -> dict[tuple[str, bool], list[str]]:
     """The options for each source, once for Linux and once for Windows if it is built for both."""
     units: dict[tuple[str, bool], list[str]] = {}
-    for command in commands.replace("\\\n", " ").splitlines():
-        if not (compiler := COMPILER.match(command)):
-            continue
-        words = shlex.split(command)
-        options = ["--target=x86_64-w64-mingw32"] if compiler[1] else []
+    for entry in entries:
+        words = shlex.split(entry["command"])
+        is_windows = "mingw32" in words[0]
+        options = ["--target=x86_64-w64-mingw32"] if is_windows else []
         for before, word in zip(words, words[1:]):
             if word.startswith(("-I", "-D", "-std", *OPTIONS_WITH_A_VALUE)) or before in OPTIONS_WITH_A_VALUE:
                 options.append(word)
-        for word in words:
-            if word.endswith(".c") and not word.startswith("obj/"):
-                units.setdefault((word, bool(compiler[1])), options)
+        if not entry["file"].startswith("obj/"):
+            units.setdefault((entry["file"], is_windows), options)
     return units
 
 
@@ -45,7 +43,7 @@ def tidy(build: str, unit: tuple[str, bool], options: list[str]) -> str:
 
 
 def main() -> int:
-    units = find_units(sys.stdin.read())
+    units = find_units(json.loads(Path(sys.argv[1], "compile_commands.json").read_text()))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         reports = [report for report in pool.map(partial(tidy, sys.argv[1]), units, units.values()) if report]
     print(*reports, f"clang-tidy: {len(units)} files, {len(reports)} with findings", sep="\n")

@@ -1,32 +1,40 @@
 """Fixtures for tests that run the built product. NVCUDA_BUILD names the build folder, and WINE the Wine."""
 
 import os
-from pathlib import Path
 
 import pytest
 from harness.hosts import scratch_prefix
-from harness.runner import select_test_driver
+from harness.options import default_build
+from harness.pytest_suite import PytestSuite
+from harness.runner import select_mock_driver
 
 
 def pytest_addoption(parser):
-    parser.addoption("--real-driver", action="store_true", help="use the GPU, not the test driver")
+    parser.addoption("--real-driver", action="store_true", help="use the GPU, not the mock driver")
+    parser.addoption("--suite", help="from tests/run: the suite's name in the report")
+    parser.addoption("--choose", action="append", default=[], help="from tests/run: a name of tests")
+    parser.addoption("--exclude", action="append", default=[], help="from tests/run: a name of tests")
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "test_driver: needs something that only the test driver does")
+    config.addinivalue_line("markers", "mock_driver: needs something that only the mock driver does")
     config.addinivalue_line("markers", "gpu: needs a real GPU")
+    if config.option.suite:
+        config.pluginmanager.register(PytestSuite(config.option))
 
 
 def pytest_runtest_setup(item):
     real = item.config.getoption("--real-driver")
-    if real and item.get_closest_marker("test_driver"):
-        pytest.skip("only the test driver does that on demand")
+    if real and item.get_closest_marker("mock_driver"):
+        pytest.skip("only the mock driver does that on demand")
     if not real and item.get_closest_marker("gpu"):
-        pytest.skip("the test driver executes no device code")
+        pytest.skip("the mock driver executes no device code")
 
 
 def pytest_sessionfinish(session):
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if session.config.option.suite:
+        return  # tests/run has the same rule
     if not session.exitstatus and "skipped" in reporter.stats and "passed" not in reporter.stats:
         reporter.write_line("\nNothing was tested, so this is not a pass.")
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
@@ -34,12 +42,12 @@ def pytest_sessionfinish(session):
 
 @pytest.fixture(scope="session")
 def build():
-    return Path(os.environ.get("NVCUDA_BUILD", Path(__file__).parent.parent / "build")).resolve()
+    return default_build()
 
 
 @pytest.fixture(scope="session")
 def driver_env(request, build):
-    return {} if request.config.getoption("--real-driver") else select_test_driver(build)
+    return {} if request.config.getoption("--real-driver") else select_mock_driver(build)
 
 
 @pytest.fixture(scope="session")

@@ -1,56 +1,123 @@
-# The test commands. docs/testing.md says what each covers.
+# Each target builds or fetches what its suites need, and hands them to tests/run. See docs/testing.md.
 
-.PHONY: test-programs check check-unit check-conformance check-lifecycle check-python check-graphics \
-    check-that-pins check-proton check-tools check-doctor check-setup check-integration check-gpu stress kit
+.PHONY: check check-gpu check-graphics check-apps check-apps-mock check-m check-m-mock check-dotnet check-dotnet-mock \
+    check-programs check-slurm check-upgrade check-release check-winetest stress fuzz demo bench bench-first-start \
+    kit programs-kit programs-inputs apps-test-runtimes
 
-PYTEST = NVCUDA_BUILD=$(CURDIR) WINE="$(WINE)" PE_CC="$(PE_CC)" $(PYTHON) -B -m pytest -q
-# More Wines for the conformance, exit and graphics tests.
+# The tests that `check` and `check-gpu` run, as tests/run names them; the default is all of theirs.
+TESTS =
+# More options for tests/run, such as --debug-options each.
+TEST_OPTIONS =
 OTHER_WINES =
-ON_TEST_DRIVER = --test-driver --wine "$(WINE)" $(OTHER_WINES:%=--wine %)
-# The debugging aids that the conformance tests run again with; see harness/aids.py.
-AIDS = all
+HOST_OPTIONS = --build . --deps $(DEPS) --wine "$(WINE)" $(OTHER_WINES:%=--wine %)
+RUN_TESTS = PE_CC="$(PE_CC)" $(PYTHON) -B $(srcdir)/tests/run $(HOST_OPTIONS) $(TEST_OPTIONS)
+RUN_MODULE = PYTHONPATH=$(srcdir)/tests $(PYTHON) -B -m
+FETCH_FOR_PROGRAMS = $(PYTHON) $(srcdir)/tools/fetch-wheels $(srcdir)/tests/programs/real/wheels.lock $(DEPS)
 KIT = wine-nvcuda-$(VERSION)-kit
+wheels = $(1:%=obj/apps/%.fetched)
 
-test-programs: all $(TEST_PROGRAMS)
+check-gpu check-apps check-apps-mock: HOST_OPTIONS += --debug-options each
 
-check: test-programs
-	$(MAKE) --output-sync=recurse check-that-pins check-doctor check-setup check-unit check-lifecycle
+check: test-programs unit-programs ## Run the tests that need no GPU or download; TESTS='NAME...' chooses some
+	$(RUN_TESTS) $(TESTS:%='%')
 
-# One after another, since all of a user's processes share the pinned-memory budget.
-check-that-pins: test-programs
-	$(MAKE) check-conformance
-	$(MAKE) check-integration
+check-gpu: test-programs ## Run the conformance, exit, integration and doctor tests on a GPU; takes TESTS too
+	$(RUN_TESTS) --real-driver $(TESTS:%='%')
 
-check-conformance: test-programs
-	$(RUN_TEST_MODULE) conformance.run $(ON_TEST_DRIVER) --aids $(AIDS)
+check-graphics: test-programs ## Run the graphics tests on the mock driver; needs an X display
+	$(RUN_TESTS) graphics
 
-check-lifecycle: test-programs
-	$(RUN_TEST_MODULE) lifecycle.run $(ON_TEST_DRIVER)
+stress: test-programs ## Run each exit test 100 times
+	$(RUN_TESTS) --repeat 100 lifecycle
 
-stress: test-programs
-	$(RUN_TEST_MODULE) lifecycle.run $(ON_TEST_DRIVER) --repeat 100
+FUZZ_OPTIONS = -seed=1 -runs=200000
+fuzz: obj/fuzz/image test-images ## Fuzz the image parser; needs clang
+	mkdir -p obj/fuzz/corpus
+	setarch -R $< -timeout=5 -verbosity=0 -print_final_stats=1 $(FUZZ_OPTIONS) obj/fuzz/corpus obj/images
 
-check-python: check-tools check-integration
+demo: all testbin/demo testbin/demo.exe testbin/driver/libcuda.so.1 ## Run a small CUDA program on Linux and under Wine
+	$(RUN_MODULE) programs.demo.run $(HOST_OPTIONS)
 
-check-tools: check-doctor check-setup
+apps-test-runtimes: $(call wheels,cudart-11.8 cudart-12.9 cudart-13.0 cudart-13.5) ## Fetch runtimes that some tests use
 
-check-doctor: test-programs
-	$(PYTEST) $(srcdir)/tests/doctor
+check-apps: $(call wheels,cudart-12.0 cudart-12.4 cufft cublas cublas-12.4 curand cufft-13 cublas-13 curand-13 nvrtc)
+check-apps check-apps-mock: all testbin/apps/apps.exe apps-test-runtimes $(call wheels,nvjpeg nvjpeg-13)
+check-apps: testbin/apps/apps testbin/apps/apps.fatbin ## Compare NVIDIA's runtimes and libraries with Linux's on a GPU
+	$(RUN_TESTS) --real-driver $(APPS_OPTIONS) apps
 
-check-setup: test-programs
-	$(PYTEST) $(addprefix $(srcdir)/tests/,generator_tests harness_tests setup first_start)
+check-apps-mock: test-programs ## Start NVIDIA's Windows runtimes on the mock driver
+	$(RUN_TESTS) $(APPS_OPTIONS) apps
 
-check-proton: test-programs
-	$(PYTEST) $(srcdir)/tests/proton
+check-m check-m-mock: all testbin/apps/m_workload.exe $(call wheels,cudart-11.8)
+check-m: testbin/apps/m_workload testbin/apps/m_workload.fatbin $(call wheels,cufft) ## Run M's workload on a GPU
+	$(RUN_TESTS) --real-driver $(M_OPTIONS) m
 
-check-integration: test-programs
-	$(PYTEST) $(srcdir)/tests/integration
+check-m-mock: testbin/driver/libcuda.so.1 ## Run M's processes and memory test on the mock driver
+	$(RUN_TESTS) $(M_OPTIONS) m
 
-check-graphics: test-programs
-	$(RUN_TEST_MODULE) graphics.run $(ON_TEST_DRIVER) --deps $(DEPS) $(GRAPHICS_OPTIONS)
+check-dotnet: all testbin/dotnet/scenarios.dll ## Run a C# program on a GPU; needs micromamba
+	$(RUN_TESTS) --real-driver dotnet
 
-check-gpu: test-programs
-	WINE="$(WINE)" PYTHON=$(PYTHON) $(srcdir)/tests/check-gpu .
+check-dotnet-mock: all testbin/dotnet/scenarios.dll testbin/driver/libcuda.so.1 ## Run the C# program on the mock driver
+	$(RUN_TESTS) dotnet
 
-kit: test-programs
+# The names of real programs, with * as a wildcard.
+PROGRAMS = *
+PROGRAMS_INPUTS = $(shell $(RUN_MODULE) programs.real.inputs $(PROGRAMS:%='%'))
+
+$(DEPS)/windows-python:
+	micromamba create --quiet --yes --prefix $(abspath $@) --platform win-64 --channel conda-forge python=3.12
+
+$(DEPS)/linux-python:
+	micromamba create --quiet --yes --prefix $(abspath $@) --channel conda-forge python=3.12
+
+programs-inputs:
+	$(if $(PROGRAMS_INPUTS),,$(error no program is named $(PROGRAMS)))
+	$(MAKE) all $(addprefix $(DEPS)/,$(filter %-python,$(PROGRAMS_INPUTS)))
+	$(FETCH_FOR_PROGRAMS) $(filter-out %-python,$(PROGRAMS_INPUTS))
+
+check-programs: programs-inputs testbin/bench testbin/bench.exe ## Compare real programs with Linux on a GPU; PROGRAMS chooses
+	$(RUN_TESTS) --real-driver $(PROGRAMS_OPTIONS) $(PROGRAMS:%='programs/%')
+
+# In these namespaces the daemons reach only a loopback of their own, and none outlives the run.
+# Slurm resolves no name while 127.0.0.1 is the only address.
+check-slurm: all testbin/slurm_job.exe testbin/driver/libcuda.so.1 ## Run docs/m.sbatch on a private Slurm; needs root
+	NVCUDA_PRIVATE_NETWORK=1 unshare --net --pid --mount-proc --kill-child \
+	    sh -c 'ip link set lo up && ip address add 127.0.0.2/8 dev lo && "$$@"; exit' sh env $(RUN_TESTS) slurm
+
+OLD_RELEASE = 31a8610
+OLD_TREE = $(abspath $(DEPS))/release-$(OLD_RELEASE)
+
+# By its own bootstrap, since its policy fits only the headers that it pinned. Optimising would only take time.
+$(OLD_TREE)/built:
+	mkdir -p $(@D)
+	git -C $(srcdir) archive --output=$(@D)/source.tar $(OLD_RELEASE)
+	tar -xf $(@D)/source.tar -C $(@D)
+	env -u MAKEFLAGS -u MAKELEVEL CONFIGURE_OPTIONS="CFLAGS=-O0 PE_CFLAGS=-O0" \
+	    $(@D)/tools/bootstrap testbin/doctor/stats_subject.exe
+	touch $@
+
+check-upgrade: all testbin/driver/libcuda.so.1 $(OLD_TREE)/built ## Open what the last release stored; needs the git history
+	NVCUDA_OLD_BUILD=$(OLD_TREE)/build $(RUN_TESTS) upgrade
+
+check-release: release ## Test both tarballs; needs micromamba
+	NVCUDA_RELEASE=$(abspath $(RELEASE_TARBALL)) NVCUDA_DIST=$(abspath $(DIST_TARBALL)) NVCUDA_SYSROOT=$(SYSROOT) \
+	    NVCUDA_CONFIGURATION="$(TOOL_CONFIGURATION)" $(RUN_TESTS) tarballs
+
+check-winetest: $(if $(WINE_SOURCE),all testbin/winetest.exe testbin/driver/libcuda.so.1) ## Run under Wine's winetest
+	@test -n "$(WINE_SOURCE)" || { echo "check-winetest needs configure --with-wine-source=DIR" >&2; exit 1; }
+	$(RUN_TESTS) winetest
+
+bench: all $(addprefix testbin/,bench bench.exe startup startup.exe) $(call wheels,cudart-13.5) ## Time calls on a GPU
+	$(RUN_MODULE) bench.run $(HOST_OPTIONS) $(BENCH_OPTIONS)
+
+bench-first-start: all testbin/first_start.exe testbin/blank.dll ## Time `nvcuda-setup warm` on a GPU
+	$(FETCH_FOR_PROGRAMS) xgboost-1-windows tensorflow-windows
+	$(RUN_TESTS) --real-driver bench-first-start
+
+kit: test-programs ## Pack the product and its tests for a host with no compiler
 	tar -c --exclude=__pycache__ --transform='s,^,$(KIT)/,S' stage testbin -C $(srcdir) tests | xz -T0 -1 >$(KIT).tar.xz
+
+# It holds NVIDIA's files and others', so it is for one's own machines only.
+programs-kit: programs-inputs kit ## Pack the real programs, to unpack over the kit
+	tar -c --exclude=__pycache__ --transform='s,^,$(KIT)/deps/,S' -C $(DEPS) $(PROGRAMS_INPUTS) | xz -T0 -1 >$(KIT)-programs.tar.xz

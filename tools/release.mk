@@ -17,7 +17,7 @@ SYSROOT = $(abspath $(DEPS))/sysroot
 RELEASE_BUILD = obj/release/build
 RELEASE_TREE = obj/release/$(DIST_NAME)
 RELEASE_TESTS = $(filter %_test %_test.exe testbin/driver%,$(TEST_PROGRAMS))
-RELEASE_TEST_SOURCES = tests/conformance/*.py tests/harness/*.py tests/driver/recording
+RELEASE_TEST_SOURCES = tests/conformance/*.py tests/harness/*.py tests/conformance/recording
 
 # Debian's gcc looks in its own library folders even with --sysroot, hence -B and -L. Nettle's headers
 # come from the host. The linkers strip, since strip would put the time of day into a PE file.
@@ -29,12 +29,12 @@ TOOL_CONFIGURATION = --with-cuda-headers=$(CUDA_HEADERS) --with-cuda-tools=$(CUD
 
 .PHONY: dist release
 
-dist:
+dist: ## Make the source tarball
 	@test ! $(srcdir)/configure.ac -nt $(srcdir)/configure || { echo "configure is old; run autoconf" >&2; exit 1; }
 	$(PACK) --file=$(DIST_TARBALL) --transform='s|^|$(DIST_NAME)/|S' -C $(srcdir) $(DIST_FILES)
 
 # Built in its own source tree, so that no path of this machine reaches a binary.
-release: dist
+release: dist ## Make the binary tarball, from the source tarball
 	$(srcdir)/tools/fetch-sysroot $(SYSROOT)
 	rm -rf obj/release
 	mkdir -p $(RELEASE_BUILD)

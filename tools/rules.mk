@@ -1,4 +1,4 @@
-# nvcuda-setup, staged beside the binaries that it installs.
+# nvcuda-setup, staged beside the binaries that it installs, and nvidia-smi.exe.
 
 SETUP_FILES = $(srcdir)/tools/nvcuda-setup $(wildcard $(addprefix $(srcdir)/tools/nvcuda_setup/,*.py */*.py))
 
@@ -50,4 +50,20 @@ obj/setup-link: | stage/nvcuda-setup
 	test -e tools/nvcuda-setup || ln -s ../stage/nvcuda-setup tools/nvcuda-setup
 	touch $@
 
-include $(srcdir)/tools/nvidia_smi/rules.mk
+# nvidia-smi.exe, for a prefix and for a Wine build, and its unix library.
+all: stage/nvidia-smi.exe stage/x86_64-windows/nvidia-smi.exe stage/x86_64-unix/nvidia-smi.so
+
+stage/nvidia-smi.exe: obj/pe/tools/nvidia_smi/main.o \
+    $(addprefix obj/pe/dlls/nvbridge/pe/base/,unixlib_handle.o text.o) $(WINE_IMPORTS)
+	@mkdir -p $(@D)
+	$(PE_CC) $(PE_CFLAGS) -municode -Wl,--no-insert-timestamp $^ -o $@
+
+stage/x86_64-windows/nvidia-smi.exe: stage/nvidia-smi.exe
+	@mkdir -p $(@D)
+	cp $< $@
+	$(WINEBUILD) --builtin $@
+
+stage/x86_64-unix/nvidia-smi.so: $(srcdir)/tools/nvidia_smi/unix.spec obj/unix/tools/nvidia_smi/unix.o
+	@mkdir -p $(@D)
+	$(WINEGCC) -m64 -shared $^ $(LDFLAGS) -o obj/unix/tools/nvidia_smi/nvidia-smi.dll.so
+	cp obj/unix/tools/nvidia_smi/nvidia-smi.dll.so $@

@@ -14,9 +14,8 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from apps.twins import add_deps_option
 from harness.report import Outcome
-from harness.runner import Case, Hosts, run_suite, suite_options
+from harness.runner import Case, Hosts
 
 LIBRARIES = {
     "xgboost": "xgboost-1-windows/**/xgboost.dll",
@@ -57,7 +56,7 @@ def entries(cache: Path) -> set[Path]:
 def measure(hosts: Hosts, name: str, library: Path) -> Outcome:
     with tempfile.TemporaryDirectory() as scratch:
         for absent in ABSENT:
-            shutil.copy(hosts.build / "testbin/stand_in.dll", Path(scratch, f"{absent}.dll"))
+            shutil.copy(hosts.build / "testbin/blank.dll", Path(scratch, f"{absent}.dll"))
         warmed, pairs, late = Path(scratch, "warmed"), [], set()
         took, least, text = warm(hosts, library, warmed)
         for index in range(ROUNDS):
@@ -80,9 +79,3 @@ def list_cases(args: argparse.Namespace, hosts: Hosts) -> Iterator[Case]:
             yield Case(name, partial(measure, hosts, name, library))
         else:
             yield Case(name, partial(Outcome, skips=["it was not fetched"]))
-
-
-if __name__ == "__main__":
-    parser = suite_options(__doc__)
-    add_deps_option(parser)
-    sys.exit(run_suite(parser, list_cases))

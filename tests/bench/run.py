@@ -8,9 +8,10 @@ import tempfile
 from collections import defaultdict
 from typing import NamedTuple
 
-from apps.libraries import library_path
 from harness.hosts import Linux, Prefix
-from harness.runner import each_wine, full_path, host_options
+from harness.options import chosen_wines, host_options
+from harness.runner import start_hosts
+from programs.apps.libraries import library_path
 
 from .servers import Server
 from .strain import Strain
@@ -59,6 +60,7 @@ GROWTH = [("modules", "keep_modules", 100), ("pinned blocks", "keep_pinned_block
 class Bench:
     def __init__(self, args: argparse.Namespace, prefix: Prefix, linux: Linux) -> None:
         self.args = args
+        self.has_runtime = library_path(args.deps, "cudart-13.5", windows=True).exists()
         self.hosts = dict(zip(SIDES, (linux, prefix, prefix, prefix)))
         self.samples: dict[tuple[str, str], dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
 
@@ -85,7 +87,7 @@ class Bench:
     def start_servers(self, settings: dict[str, dict[str, str]]) -> dict[str, Server]:
         servers = {}
         for side, env in settings.items():
-            if self.args.deps and side in SIDES[:2]:
+            if self.has_runtime and side in SIDES[:2]:
                 env = {
                     **env,
                     "BENCH_RUNTIME": str(library_path(self.args.deps, "cudart-13.5", side == "Wine")),
@@ -98,7 +100,7 @@ class Bench:
         try:
             for server in servers.values():
                 server.time_ns("idle", 1)
-            for row in ROWS + (RUNTIME_ROWS if self.args.deps else []):
+            for row in ROWS + (RUNTIME_ROWS if self.has_runtime else []):
                 self.measure(servers, row)
             for side in SIDES[:3]:
                 self.measure_growth(side, servers[side])
@@ -140,21 +142,22 @@ def summary(values: list[float]) -> str:
 
 
 def main() -> None:
-    parser = host_options(__doc__)
+    parser = host_options(__doc__, mock=False)
     parser.add_argument("--rounds", type=int, default=9, help="each has new processes")
     parser.add_argument("--strain-rounds", type=int, default=3, help="of the rows on growth and contention")
     parser.add_argument("--batches", type=int, default=3)
-    parser.add_argument("--deps", type=full_path, help="holds CUDA 13's runtime, which is else left out")
     args = parser.parse_args()
 
-    for hosts in each_wine(args):
-        bench = Bench(args, hosts.wine, hosts.linux)
-        with tempfile.TemporaryDirectory() as stats:
+    for wine in chosen_wines(args):
+        with start_hosts(args, wine) as hosts, tempfile.TemporaryDirectory() as stats:
+            bench = Bench(args, hosts.wine, hosts.linux)
             for _ in range(args.rounds):
                 bench.run_round(stats)
-        for _ in range(args.strain_rounds):
-            bench.run_strain_round()
+            for _ in range(args.strain_rounds):
+                bench.run_strain_round()
         bench.print_table()
+        if not bench.has_runtime:
+            print(f"\nCUDA 13's rows were skipped, since {args.deps} has no cudart-13.5.")
 
 
 if __name__ == "__main__":

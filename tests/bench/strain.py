@@ -9,14 +9,14 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from harness.aids import AIDS, aid_settings
+from harness.debug_options import DEBUG_OPTIONS, debug_settings
 from harness.hosts import Linux
 
 from .servers import Server
 
 Figures = Iterator[tuple[str, str, float]]
 # The trace's lines would be most of the time, and have nothing to do with growth.
-QUIET_AIDS = [aid for aid in AIDS if aid not in ("trace", "all")]
+QUIET_OPTIONS = [option for option in DEBUG_OPTIONS if option not in ("trace", "all")]
 
 
 class Strain:
@@ -24,16 +24,16 @@ class Strain:
         self.host, self.program = host, program
 
     @contextlib.contextmanager
-    def server(self, aids: Sequence[str] = (), launcher: Sequence[str] = ()) -> Iterator[Server]:
+    def server(self, options: Sequence[str] = (), launcher: Sequence[str] = ()) -> Iterator[Server]:
         with contextlib.ExitStack() as stack:
             env: dict[str, str] = {}
-            for aid in aids:
-                env |= stack.enter_context(aid_settings(aid))
+            for option in options:
+                env |= stack.enter_context(debug_settings(option))
             yield stack.enter_context(contextlib.closing(Server(self.host, self.program, env, launcher)))
 
     def context_end(self) -> Figures:
-        for remark, aids in (("", []), (", with the aids on", QUIET_AIDS)):
-            with self.server(aids) as server:
+        for remark, options in (("", []), (", with the debug options on", QUIET_OPTIONS)):
+            with self.server(options) as server:
                 server.time_ns("new_context", 1)
                 server.time_ns("keep_pinned_blocks", 100_000)
                 yield (
@@ -70,7 +70,7 @@ class Strain:
                 total_ns += server.time_ns("distinct_modules", more) * more
                 yield f"Loading {so_far:,} modules, with NVCUDA_SAVE_TEMPS", "ms", total_ns / 1e6
 
-    def idle_workers(self) -> Figures:
+    def idle_callback_threads(self) -> Figures:
         with self.server() as server:
             server.time_ns("blocked_callbacks", 8)
             time.sleep(2.5)
@@ -82,6 +82,6 @@ class Strain:
             self.shared_core,
             self.eight_threads,
             self.saved_modules,
-            self.idle_workers,
+            self.idle_callback_threads,
         ):
             yield from part()

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import argparse
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
-from harness.aids import add_aids_option, aid_settings
+from harness.debug_options import debug_settings
 from harness.hosts import Linux, Run, read_observations
 from harness.judge import differences, judge
 from harness.report import Outcome
-from harness.runner import Case, Hosts, run_suite, suite_options
+from harness.runner import Case, Hosts
 
-RECORDING = Path(__file__).parent.parent / "driver/recording"
+RECORDING = Path(__file__).with_name("recording")
 RECORDED_VERSION = 13000
 UNRECORDED = "own "  # as in common.h
 OLD_VERSIONS = (10000, 11040)
@@ -29,11 +28,11 @@ ULIMITS = {"thread": "-s 655360", "shareable": "-n 1000"}
 class Driver:
     build: Path
     real: bool = False
-    # The release that the test driver plays, if not the newest.
+    # The release that the mock driver plays, if not the newest.
     version: int | None = None
 
     def __str__(self) -> str:
-        return "real driver" if self.real else f"test driver {self.version or 'newest'}"
+        return "real driver" if self.real else f"mock driver {self.version or 'newest'}"
 
     @property
     def env(self) -> dict[str, str]:
@@ -49,14 +48,14 @@ def list_subtests(host: Linux, program: Path) -> list[str]:
 
 
 def unlike_recording(subtest: str, run: Run) -> list[str]:
-    """The test driver skips much, but what it does answer must be what the real driver answered."""
+    """The mock driver skips much, but what it does answer must be what the real driver answered."""
     recorded = read_observations(RECORDING / f"{subtest}.txt")
     observed = {key: value for key, value in run.observations.items() if not key.startswith(UNRECORDED)}
     return differences({key: recorded.get(key, "no recording") for key in observed}, observed)
 
 
 @cache
-def run_twin(driver: Driver, program: Path, subtest: str, record: Path | None) -> tuple[Run, Outcome]:
+def run_native(driver: Driver, program: Path, subtest: str, record: Path | None) -> tuple[Run, Outcome]:
     """It never touches the product, so it can fail a case but counts as no pass."""
     run = Linux().run(program, subtest, env=driver.env)
     outcome = judge("Linux", run)
@@ -74,14 +73,14 @@ def run_twin(driver: Driver, program: Path, subtest: str, record: Path | None) -
 
 
 def compare(
-    hosts: Hosts, driver: Driver, program: Path, subtest: str, aid: str | None, record: Path | None
+    hosts: Hosts, driver: Driver, program: Path, subtest: str, option: str | None, record: Path | None
 ) -> Outcome:
-    twin, twins_problems = run_twin(driver, program, subtest, record)
+    native, native_problems = run_native(driver, program, subtest, record)
     limited = ("sh", "-c", f'ulimit {ULIMITS[subtest]} && exec "$@"', "sh") if subtest in ULIMITS else ()
-    with aid_settings(aid) as settings:
+    with debug_settings(option) as settings:
         run = hosts.wine.run(program, subtest, env={**driver.env, **settings}, launcher=limited)
-    unlike_twin = Outcome(differences(twin.observations, run.observations))
-    return twins_problems + judge(hosts.wine.name, run) + unlike_twin
+    unlike_native = Outcome(differences(native.observations, run.observations))
+    return native_problems + judge(hosts.wine.name, run) + unlike_native
 
 
 def list_cases(args: argparse.Namespace, hosts: Hosts) -> Iterator[Case]:
@@ -92,21 +91,16 @@ def list_cases(args: argparse.Namespace, hosts: Hosts) -> Iterator[Case]:
     subtests = {name: program for program in programs for name in list_subtests(hosts.linux, program)}
     rounds: list[tuple[Driver, str | None]] = []
     usual = Driver(hosts.build, real=True)
-    if hosts.on_test_driver:
+    if hosts.on_mock_driver:
         rounds = [(Driver(hosts.build, version=version), None) for version in (None, *OLD_VERSIONS)]
         usual = Driver(hosts.build, version=RECORDED_VERSION)
-    for driver, aid in [*rounds, *((usual, aid) for aid in (None, *args.aids))]:
-        detail = f"{driver}, with the aid {aid}" if aid else str(driver)
+    for driver, option in [*rounds, *((usual, option) for option in (None, *args.debug_options))]:
+        detail = f"{driver}, with the debug option {option}" if option else str(driver)
         for subtest in subtests if driver.real or driver.version else NEWER_SUBTESTS:
             if driver.version in OLD_VERSIONS and subtests[subtest] != programs[0]:
                 continue  # only libcuda has old builds
             yield Case(
-                subtest, partial(compare, hosts, driver, subtests[subtest], subtest, aid, args.record), detail
+                subtest,
+                partial(compare, hosts, driver, subtests[subtest], subtest, option, args.record),
+                detail,
             )
-
-
-if __name__ == "__main__":
-    parser = suite_options(__doc__)
-    parser.add_argument("--record", type=Path, metavar="DIR", help="save the Linux observations there")
-    add_aids_option(parser)
-    sys.exit(run_suite(parser, list_cases))

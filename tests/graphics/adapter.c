@@ -1,4 +1,4 @@
-/* Several adapters, with another vendor's first. They are stand-ins, since Xvfb has only one. */
+/* Several adapters, with another vendor's first. They are mocks, since Xvfb has only one. */
 
 #include "registry.h"
 
@@ -53,7 +53,7 @@ START_TEST(adapter)
         test_one_visible_gpu();
         return;
     }
-    if (!start_cuda() || !need_test_driver("two GPUs")) return;
+    if (!start_cuda() || !need_mock_driver("two GPUs")) return;
     expect_device(0x7002, VENDOR_NVIDIA, -1);
     register_gpu(0, &(CUuuid){"another vendor"}, 0x7001);
     register_cuda_gpu(1, 1, 0x7002);

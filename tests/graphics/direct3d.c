@@ -79,8 +79,8 @@ START_TEST(direct3d)
     IDXGIAdapter_GetDesc(adapter, &description);
     memcpy(&luid, &description.AdapterLuid, sizeof(luid));
 
-    /* Mesa's software renderer stands for the test driver's second GPU. */
-    if ((expected = on_test_driver)) register_cuda_gpu(0, expected, luid);
+    /* Mesa's software renderer stands for the mock driver's second GPU. */
+    if ((expected = on_mock_driver)) register_cuda_gpu(0, expected, luid);
     ok(cuda_luid(expected) == luid, "our LUID is %llx, and DXGI's %llx\n", cuda_luid(expected), luid);
     CHECK(cuD3D11GetDevice(&found, adapter));
     ok(found == expected, "got device %d\n", found);

@@ -10,12 +10,12 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
-from apps.libraries import library_path
-from apps.twins import add_deps_option
+from harness.command import main
 from harness.hosts import DEFAULT_CHANNELS, Run
 from harness.judge import judge
 from harness.report import Outcome
-from harness.runner import Case, Hosts, full_path, run_suite, suite_options
+from harness.runner import Case, Hosts
+from programs.apps.libraries import library_path
 
 RUNTIMES = ["cudart-11.8", "cudart-12.9", "cudart-13.0", "cudart-13.5"]
 DXVK_DLLS = ["d3d10core", "d3d11", "dxgi"]
@@ -86,8 +86,4 @@ def list_cases(args: argparse.Namespace, hosts: Hosts) -> Iterator[Case]:
 
 
 if __name__ == "__main__":
-    parser = suite_options(__doc__)
-    add_deps_option(parser)
-    parser.add_argument("--dxvk", type=full_path, metavar="DIR", help="use these DLLs in place of wined3d")
-    parser.add_argument("--bench", action="store_true", help="time a shared frame")
-    sys.exit(run_suite(parser, list_cases))
+    sys.exit(main(["--real-driver", *sys.argv[1:], "graphics"]))

@@ -1,6 +1,6 @@
 /* What Direct3D writes, CUDA reads, and the reverse: for each kind of resource and each format. */
 
-#include "specimens.h"
+#include "samples.h"
 
 #include <d3d10.h>
 
@@ -51,28 +51,28 @@ static const struct kind textures[] = {
 
 static void test_both_ways(struct kind kind, struct format format, enum route route)
 {
-    struct specimen specimen = create_specimen(kind, format);
+    struct sample sample = create_sample(kind, format);
     UINT pattern = kind.usage == D3D11_USAGE_IMMUTABLE ? 1 : 2;
 
-    if (specimen.resource && pattern != 1) write_by_direct3d(&specimen, pattern);
-    if (!specimen.resource || !direct3d_sees(&specimen, pattern))
+    if (sample.resource && pattern != 1) write_by_direct3d(&sample, pattern);
+    if (!sample.resource || !direct3d_sees(&sample, pattern))
         skip("%s, format %u: this Direct3D cannot hold it even without CUDA\n", kind.name, format.id);
     else
     {
-        CHECK(api.register_11(&specimen.handle, specimen.resource, CU_GRAPHICS_REGISTER_FLAGS_NONE));
+        CHECK(api.register_11(&sample.handle, sample.resource, CU_GRAPHICS_REGISTER_FLAGS_NONE));
         for (int round = 0; round < 2; round++)
         {
-            MAP(specimen);
-            ok(cuda_sees(&specimen, pattern, route), "%s, format %u: CUDA reads others\n", kind.name,
+            MAP(sample);
+            ok(cuda_sees(&sample, pattern, route), "%s, format %u: CUDA reads others\n", kind.name,
                format.id);
-            write_by_cuda(&specimen, ++pattern, route);
-            UNMAP(specimen);
-            ok(direct3d_sees(&specimen, pattern), "%s, format %u: Direct3D reads others\n", kind.name,
+            write_by_cuda(&sample, ++pattern, route);
+            UNMAP(sample);
+            ok(direct3d_sees(&sample, pattern), "%s, format %u: Direct3D reads others\n", kind.name,
                format.id);
-            if (kind.usage != D3D11_USAGE_IMMUTABLE) write_by_direct3d(&specimen, ++pattern);
+            if (kind.usage != D3D11_USAGE_IMMUTABLE) write_by_direct3d(&sample, ++pattern);
         }
     }
-    if (specimen.resource) end_specimen(&specimen);
+    if (sample.resource) end_sample(&sample);
 }
 
 static void test_kinds(void)
@@ -94,7 +94,7 @@ static void test_kinds(void)
 
 static void test_both_routes_at_once(void)
 {
-    struct specimen cube = registered_specimen(textures[5], 0);
+    struct sample cube = registered_sample(textures[5], 0);
 
     for (UINT flags = 0, pattern = 2; flags <= 2; flags += CU_GRAPHICS_MAP_RESOURCE_FLAGS_WRITE_DISCARD)
         for (enum route route = BY_SUBRESOURCE; route <= BY_MIPMAPPED_ARRAY; route++, pattern++)
@@ -106,34 +106,34 @@ static void test_both_routes_at_once(void)
             UNMAP(cube);
             ok(direct3d_sees(&cube, pattern), "with flags %u, the writes of one route are lost\n", flags);
         }
-    end_specimen(&cube);
+    end_sample(&cube);
 }
 
 /* Only by breaking the flag's promise can a program see that a copy was left out. */
 static void test_map_flags(struct kind kind)
 {
-    struct specimen specimen = registered_specimen(kind, 0);
+    struct sample sample = registered_sample(kind, 0);
 
-    CHECK(api.set_flags(specimen.handle, CU_GRAPHICS_MAP_RESOURCE_FLAGS_READ_ONLY));
-    MAP(specimen);
-    ok(cuda_sees(&specimen, 1, BY_SUBRESOURCE), "%s: a read-only map has no data\n", kind.name);
-    write_by_cuda(&specimen, 2, BY_SUBRESOURCE);
-    UNMAP(specimen);
-    ok(direct3d_sees(&specimen, 1), "%s: a read-only map was copied back\n", kind.name);
+    CHECK(api.set_flags(sample.handle, CU_GRAPHICS_MAP_RESOURCE_FLAGS_READ_ONLY));
+    MAP(sample);
+    ok(cuda_sees(&sample, 1, BY_SUBRESOURCE), "%s: a read-only map has no data\n", kind.name);
+    write_by_cuda(&sample, 2, BY_SUBRESOURCE);
+    UNMAP(sample);
+    ok(direct3d_sees(&sample, 1), "%s: a read-only map was copied back\n", kind.name);
 
-    CHECK(api.set_flags(specimen.handle, CU_GRAPHICS_MAP_RESOURCE_FLAGS_WRITE_DISCARD));
-    MAP(specimen);
-    ok(cuda_sees(&specimen, 2, BY_SUBRESOURCE), "%s: discarded data was copied\n", kind.name);
-    write_by_cuda(&specimen, 3, BY_SUBRESOURCE);
-    UNMAP(specimen);
-    ok(direct3d_sees(&specimen, 3), "%s: a write-discard map was not copied back\n", kind.name);
-    end_specimen(&specimen);
+    CHECK(api.set_flags(sample.handle, CU_GRAPHICS_MAP_RESOURCE_FLAGS_WRITE_DISCARD));
+    MAP(sample);
+    ok(cuda_sees(&sample, 2, BY_SUBRESOURCE), "%s: discarded data was copied\n", kind.name);
+    write_by_cuda(&sample, 3, BY_SUBRESOURCE);
+    UNMAP(sample);
+    ok(direct3d_sees(&sample, 3), "%s: a write-discard map was not copied back\n", kind.name);
+    end_sample(&sample);
 }
 
 static void test_surface(struct kind kind, UINT layer, UINT level)
 {
-    struct specimen texture = registered_specimen(kind, CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST |
-                                                            CU_GRAPHICS_REGISTER_FLAGS_TEXTURE_GATHER);
+    struct sample texture = registered_sample(kind, CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST |
+                                                        CU_GRAPHICS_REGISTER_FLAGS_TEXTURE_GATHER);
     CUarray array = NULL;
     CUsurfObject surface;
     uint8_t *pixels;
@@ -153,7 +153,7 @@ static void test_surface(struct kind kind, UINT layer, UINT level)
     }
     else
         UNMAP(texture);
-    end_specimen(&texture);
+    end_sample(&texture);
 }
 
 /* With any other factory, Wine 8.0 reads a freed output when the swap chain ends. */
@@ -180,7 +180,7 @@ static void test_back_buffer(void)
                                         .BufferCount = 1,
                                         .OutputWindow = create_window(),
                                         .Windowed = TRUE};
-    struct specimen back = {.kind = small_texture, .format = rgba};
+    struct sample back = {.kind = small_texture, .format = rgba};
     IDXGIFactory *factory = factory_of_device();
     IDXGISwapChain *chain = NULL;
 
@@ -203,7 +203,7 @@ static void test_back_buffer(void)
 static void test_direct3d_10(void)
 {
     D3D10_TEXTURE2D_DESC description = {64, 64, 1, 1, rgba.id, {1, 0}, .BindFlags = D3D10_BIND_RENDER_TARGET};
-    struct specimen specimen = {.kind = small_texture, .format = rgba};
+    struct sample sample = {.kind = small_texture, .format = rgba};
     static uint32_t green[64 * 64];
     ID3D10Texture2D *texture = NULL, *copy = NULL;
     ID3D10RenderTargetView *target = NULL;
@@ -223,15 +223,15 @@ static void test_direct3d_10(void)
     if (!old) return;
     ID3D10Device_CreateTexture2D(old, &description, NULL, &texture);
     ID3D10Device_CreateRenderTargetView(old, (ID3D10Resource *)texture, NULL, &target);
-    CHECK(api.register_10(&specimen.handle, (ID3D10Resource *)texture, 0));
+    CHECK(api.register_10(&sample.handle, (ID3D10Resource *)texture, 0));
     ID3D10Device_ClearRenderTargetView(old, target, ((float[]){0, 1, 0, 1}));
-    MAP(specimen);
-    CHECK(api.get_array(&reading.srcArray, specimen.handle, 0, 0));
+    MAP(sample);
+    CHECK(api.get_array(&reading.srcArray, sample.handle, 0, 0));
     CHECK(cuMemcpy3DAsync_v2(&reading, NULL) ?: cuStreamSynchronize(NULL));
     ok(*green == 0xff00ff00 && !memcmp(green, green + 1, sizeof(green) - 4), "CUDA reads %#x\n", *green);
-    write_by_cuda(&specimen, 2, BY_SUBRESOURCE);
+    write_by_cuda(&sample, 2, BY_SUBRESOURCE);
     CHECK(cuMemcpy3DAsync_v2(&reading, NULL));
-    UNMAP(specimen);
+    UNMAP(sample);
 
     description = (D3D10_TEXTURE2D_DESC){
         64, 64, 1, 1, rgba.id, {1, 0}, D3D10_USAGE_STAGING, 0, D3D10_CPU_ACCESS_READ, 0};
@@ -242,7 +242,7 @@ static void test_direct3d_10(void)
         ok(!memcmp((char *)mapped.pData + y * mapped.RowPitch, &green[y * 64], 256), "row %zu differs\n", y);
     ID3D10Texture2D_Unmap(copy, 0);
     ID3D10Texture2D_Release(copy);
-    CHECK(api.unregister(specimen.handle));
+    CHECK(api.unregister(sample.handle));
     ID3D10RenderTargetView_Release(target);
     ok(!ID3D10Texture2D_Release(texture) && !ID3D10Device_Release(old), "a reference is left\n");
 }

@@ -1,6 +1,6 @@
 /* However sharing ends, nothing is left. */
 
-#include "specimens.h"
+#include "samples.h"
 
 #define ROUNDS 10000
 #define MANY 1000
@@ -18,8 +18,8 @@ static HRESULT STDMETHODCALLTYPE say_removed(UNUSED ID3D11Device *self)
 static void test_lost_device(void)
 {
     ULONG before = references(device);
-    struct specimen mapped = registered_specimen(small_texture, 0),
-                    idle = registered_specimen(small_buffer, 0), late = create_specimen(small_buffer, rgba);
+    struct sample mapped = registered_sample(small_texture, 0), idle = registered_sample(small_buffer, 0),
+                  late = create_sample(small_buffer, rgba);
     void **original = (void **)device->lpVtbl, *table[128];
 
     MAP(mapped);
@@ -29,30 +29,30 @@ static void test_lost_device(void)
     EXPECT(CUDA_ERROR_UNKNOWN, api.register_11(&late.handle, late.resource, 0));
     EXPECT(CUDA_ERROR_UNKNOWN, api.map(1, &idle.handle, NULL));
     EXPECT(CUDA_ERROR_UNKNOWN, api.unmap(1, &mapped.handle, NULL));
-    end_specimen(&mapped);
-    end_specimen(&idle);
-    end_specimen(&late);
+    end_sample(&mapped);
+    end_sample(&idle);
+    end_sample(&late);
     device->lpVtbl = (void *)original;
     ok(references(device) == before, "a reference to the device is left\n");
 }
 
 /* Its context has ended, and taken the registration along. */
-static void end_orphan(struct specimen *specimen)
+static void end_orphan(struct sample *sample)
 {
-    EXPECT(CUDA_ERROR_INVALID_HANDLE, cuGraphicsUnregisterResource(specimen->handle));
-    specimen->handle = NULL;
-    end_specimen(specimen);
+    EXPECT(CUDA_ERROR_INVALID_HANDLE, cuGraphicsUnregisterResource(sample->handle));
+    sample->handle = NULL;
+    end_sample(sample);
 }
 
 static void test_context_end(bool after_a_trap)
 {
     ULONG before = references(device);
-    struct specimen survivor = registered_specimen(small_buffer, 0), idle, mapped;
+    struct sample survivor = registered_sample(small_buffer, 0), idle, mapped;
     CUcontext doomed = NULL;
 
     CHECK(cuCtxCreate_v2(&doomed, 0, 0));
-    idle = registered_specimen(small_buffer, 0);
-    mapped = registered_specimen(cube, 0);
+    idle = registered_sample(small_buffer, 0);
+    mapped = registered_sample(cube, 0);
     MAP(mapped);
     write_by_cuda(&mapped, 2, BY_SUBRESOURCE);
     if (after_a_trap)
@@ -66,21 +66,21 @@ static void test_context_end(bool after_a_trap)
     end_orphan(&idle);
     ok(direct3d_sees(&mapped, 1), "the texture has changed\n");
     mapped.handle = NULL;
-    end_specimen(&mapped);
+    end_sample(&mapped);
     CHECK(cuGraphicsUnregisterResource(survivor.handle));
     survivor.handle = NULL;
-    end_specimen(&survivor);
+    end_sample(&survivor);
     ok(references(device) == before, "a reference to the device is left\n");
 }
 
 /* The runner sets a budget that these fill. */
-static size_t register_until_refused(const struct specimen *specimens, size_t count)
+static size_t register_until_refused(const struct sample *samples, size_t count)
 {
     CUresult result = CUDA_SUCCESS;
     size_t accepted = 0;
 
     while (accepted < count &&
-           !(result = api.register_11(&(CUgraphicsResource){0}, specimens[accepted].resource, 0)))
+           !(result = api.register_11(&(CUgraphicsResource){0}, samples[accepted].resource, 0)))
         accepted++;
     EXPECT(CUDA_ERROR_OUT_OF_MEMORY, result);
     return accepted;
@@ -95,20 +95,20 @@ static void reset_device(void)
 
 static void test_budget(void)
 {
-    struct specimen specimens[40];
+    struct sample samples[40];
 
-    for (size_t i = 0; i < ARRAY_SIZE(specimens); i++) specimens[i] = create_specimen(large_buffer, rgba);
+    for (size_t i = 0; i < ARRAY_SIZE(samples); i++) samples[i] = create_sample(large_buffer, rgba);
     for (int round = 0; round < 2; round++)
     {
-        size_t accepted = register_until_refused(specimens, ARRAY_SIZE(specimens));
+        size_t accepted = register_until_refused(samples, ARRAY_SIZE(samples));
 
         ok(accepted == 32, "%zu fit the budget\n", accepted);
         reset_device();
     }
-    for (size_t i = 0; i < ARRAY_SIZE(specimens); i++) end_specimen(&specimens[i]);
+    for (size_t i = 0; i < ARRAY_SIZE(samples); i++) end_sample(&samples[i]);
 }
 
-static void map_survivor(struct specimen *texture)
+static void map_survivor(struct sample *texture)
 {
     MAP(*texture);
     ok(cuda_sees(texture, 1, BY_SUBRESOURCE), "the texture has not survived\n");
@@ -126,7 +126,7 @@ static bool primary_is_active(void)
 /* Only the program's last release ends the context. A runtime keeps a reference of its own. */
 static void test_release(void)
 {
-    struct specimen texture = registered_specimen(small_texture, 0);
+    struct sample texture = registered_sample(small_texture, 0);
 
     CHECK(cuDevicePrimaryCtxRetain(&(CUcontext){0}, 0));
     CHECK(cuDevicePrimaryCtxRelease_v2(0));
@@ -144,7 +144,7 @@ static void test_release(void)
 
 static void test_reset(void)
 {
-    struct specimen texture = registered_specimen(small_texture, 0);
+    struct sample texture = registered_sample(small_texture, 0);
 
     reset_device();
     end_orphan(&texture);
@@ -155,10 +155,10 @@ static void test_detach(void)
 {
     ULONG before = references(device);
     CUcontext doomed = NULL;
-    struct specimen texture;
+    struct sample texture;
 
     CHECK(cuCtxCreate_v2(&doomed, 0, 0));
-    texture = registered_specimen(small_texture, 0);
+    texture = registered_sample(small_texture, 0);
     CHECK(cuCtxAttach(&doomed, 0));
     CHECK(cuCtxDetach(doomed));
     CHECK(cuCtxSetCurrent(context));
@@ -175,7 +175,7 @@ static void test_detach(void)
 /* It holds the primary context, which then ends with it. */
 static void test_green_context(void)
 {
-    struct specimen of_primary = registered_specimen(small_texture, 0), of_green;
+    struct sample of_primary = registered_sample(small_texture, 0), of_green;
     CUdevResourceDesc description = NULL;
     CUdevResource multiprocessors;
     CUcontext converted = NULL;
@@ -189,7 +189,7 @@ static void test_green_context(void)
     UNMAP(of_primary);
     CHECK(cuCtxFromGreenCtx(&converted, green));
     CHECK(cuCtxPushCurrent_v2(converted));
-    of_green = registered_specimen(small_texture, 0);
+    of_green = registered_sample(small_texture, 0);
     map_survivor(&of_green);
     UNMAP(of_green);
     CHECK(cuCtxPopCurrent_v2(NULL));
@@ -200,21 +200,21 @@ static void test_green_context(void)
     end_orphan(&of_primary);
 }
 
-/* The test driver lets detaching end a primary context, which the DLL learns only while it happens. */
+/* The mock driver lets detaching end a primary context, which the DLL learns only while it happens. */
 static void test_unforeseen_end(void)
 {
     ULONG before = references(device);
-    struct specimen buffer;
+    struct sample buffer;
 
-    if (!need_test_driver("an unforeseen end")) return;
-    buffer = registered_specimen(small_buffer, 0);
+    if (!need_mock_driver("an unforeseen end")) return;
+    buffer = registered_sample(small_buffer, 0);
     while (primary_is_active() && !winetest_get_failures()) CHECK(cuCtxDetach(context));
     start_cuda();
     end_orphan(&buffer);
     ok(references(device) == before, "a reference to the device is left\n");
 }
 
-/* Once a context has ended with arrays, the test driver makes no more. So the later cases check the earlier.
+/* Once a context has ended with arrays, the mock driver makes no more. So the later cases check the earlier.
  */
 START_TEST(sharing_ends)
 {
@@ -231,7 +231,7 @@ START_TEST(sharing_ends)
     test_context_end(true);
 }
 
-static struct specimen last[3];
+static struct sample last[3];
 
 /* As the destructors of a plug-in, once Direct3D's threads have been killed. */
 static void clean_up_late(void)
@@ -252,7 +252,7 @@ START_TEST(sharing_exit)
     if (!start_sharing()) return;
     for (size_t i = 0; i < ARRAY_SIZE(last); i++)
     {
-        last[i] = registered_specimen(small_texture, 0);
+        last[i] = registered_sample(small_texture, 0);
         ID3D11Resource_Release(last[i].resource);
         if (i) MAP(last[i]);
     }
@@ -262,23 +262,23 @@ START_TEST(sharing_exit)
 
 static void test_long_list(void)
 {
-    static struct specimen specimens[MANY];
+    static struct sample samples[MANY];
     static CUgraphicsResource list[MANY];
 
-    for (int i = 0; i < MANY; i++) list[i] = (specimens[i] = registered_specimen(small_buffer, 0)).handle;
+    for (int i = 0; i < MANY; i++) list[i] = (samples[i] = registered_sample(small_buffer, 0)).handle;
     CHECK(api.map(MANY, list, NULL));
-    for (int i = 0; i < MANY; i++) write_by_cuda(&specimens[i], i, BY_SUBRESOURCE);
+    for (int i = 0; i < MANY; i++) write_by_cuda(&samples[i], i, BY_SUBRESOURCE);
     CHECK(api.unmap(MANY, list, NULL));
-    for (int i = 0; i < MANY; i += 111) ok(direct3d_sees(&specimens[i], i), "buffer %d holds others\n", i);
-    for (int i = 0; i < MANY; i++) end_specimen(&specimens[i]);
+    for (int i = 0; i < MANY; i += 111) ok(direct3d_sees(&samples[i], i), "buffer %d holds others\n", i);
+    for (int i = 0; i < MANY; i++) end_sample(&samples[i]);
 }
 
-static CUresult live_once(const struct specimen *specimen)
+static CUresult live_once(const struct sample *sample)
 {
     CUgraphicsResource handle = NULL;
-    CUresult result = api.register_11(&handle, specimen->resource, 0) ?: api.map(1, &handle, NULL);
+    CUresult result = api.register_11(&handle, sample->resource, 0) ?: api.map(1, &handle, NULL);
 
-    if (!result && !specimen->kind.is_buffer)
+    if (!result && !sample->kind.is_buffer)
         result =
             api.get_array(&(CUarray){0}, handle, 0, 0) ?: api.get_mipmapped(&(CUmipmappedArray){0}, handle);
     return result ?: api.unmap(1, &handle, NULL) ?: api.unregister(handle);
@@ -288,27 +288,27 @@ static CUresult live_once(const struct specimen *specimen)
 START_TEST(sharing_leaks)
 {
     size_t resident = 0, free_before = 0, free_after = 0, total;
-    struct specimen specimens[3];
+    struct sample samples[3];
     CUresult result = CUDA_SUCCESS;
     long long grown, taken;
 
     if (!start_sharing()) return;
-    specimens[0] = create_specimen(large_buffer, rgba);
-    specimens[1] = create_specimen(large_texture, rgba);
-    specimens[2] = create_specimen(cube, rgba);
+    samples[0] = create_sample(large_buffer, rgba);
+    samples[1] = create_sample(large_texture, rgba);
+    samples[2] = create_sample(cube, rgba);
     for (int round = -ROUNDS / 20; round < ROUNDS && !result; round++)
     {
         if (!round) resident = resident_bytes();
         if (!round) CHECK(cuMemGetInfo_v2(&free_before, &total));
-        result = live_once(&specimens[round % 10 ? round & 1 : 2]);
+        result = live_once(&samples[round % 10 ? round & 1 : 2]);
     }
     CHECK(result);
     CHECK(cuMemGetInfo_v2(&free_after, &total));
     grown = (long long)(resident_bytes() - resident), taken = (long long)(free_before - free_after);
     observe("growth = %d rounds took %lld KiB of RAM and %lld KiB of the GPU", ROUNDS, grown / 1024,
             taken / 1024);
-    ok(grown < 32 * (long long)MIB && taken <= (on_test_driver ? 0 : 64 * (long long)MIB),
+    ok(grown < 32 * (long long)MIB && taken <= (on_mock_driver ? 0 : 64 * (long long)MIB),
        "it leaks %lld and %lld bytes\n", grown, taken);
-    for (size_t i = 0; i < ARRAY_SIZE(specimens); i++) end_specimen(&specimens[i]);
+    for (size_t i = 0; i < ARRAY_SIZE(samples); i++) end_sample(&samples[i]);
     test_long_list();
 }

@@ -1,6 +1,6 @@
 /* The errors, the order of work, and what sharing leaves of Direct3D's device. */
 
-#include "specimens.h"
+#include "samples.h"
 
 #include <GL/gl.h>
 #include <GL/glext.h>
@@ -11,7 +11,7 @@ static void test_registering(void)
 {
     static const DXGI_FORMAT unshared[] = {DXGI_FORMAT_R10G10B10A2_UNORM, DXGI_FORMAT_R32_TYPELESS,
                                            DXGI_FORMAT_BC1_UNORM, DXGI_FORMAT_D32_FLOAT, 0};
-    struct specimen texture = registered_specimen(small_texture, 0);
+    struct sample texture = registered_sample(small_texture, 0);
     CUgraphicsResource other = NULL, stale = texture.handle;
     ULONG before;
 
@@ -40,7 +40,7 @@ static void test_registering(void)
         ok(refused && !ID3D11Texture2D_Release(refused), "format %u: a reference is left\n", unshared[i]);
     }
     ok(!other && references(device) == before, "a refusal left something\n");
-    end_specimen(&texture);
+    end_sample(&texture);
     EXPECT(CUDA_ERROR_INVALID_HANDLE, api.unregister(stale));
     EXPECT(CUDA_ERROR_INVALID_HANDLE, api.map(1, &stale, NULL));
     EXPECT(CUDA_ERROR_INVALID_HANDLE, api.get_array(&(CUarray){0}, stale, 0, 0));
@@ -48,8 +48,7 @@ static void test_registering(void)
 
 static void test_states(void)
 {
-    struct specimen buffer = registered_specimen(small_buffer, 0),
-                    texture = registered_specimen(small_texture, 0);
+    struct sample buffer = registered_sample(small_buffer, 0), texture = registered_sample(small_texture, 0);
     CUgraphicsResource both[] = {buffer.handle, texture.handle, buffer.handle};
     CUmipmappedArray mipmapped;
     CUdeviceptr address;
@@ -85,8 +84,8 @@ static void test_states(void)
     }
     CHECK(api.unmap(2, both, NULL));
     ok(direct3d_sees(&buffer, 2), "the errors lost what CUDA wrote\n");
-    end_specimen(&buffer);
-    end_specimen(&texture);
+    end_sample(&buffer);
+    end_sample(&texture);
 }
 
 static void linger(void *has_ended)
@@ -97,7 +96,7 @@ static void linger(void *has_ended)
 
 static void test_order(CUstream working, CUstream unmapping, __typeof__(api.unmap) unmap)
 {
-    struct specimen buffer = registered_specimen(small_buffer, 0);
+    struct sample buffer = registered_sample(small_buffer, 0);
     CUdeviceptr address = 0;
     bool has_ended = false;
     uint32_t *words;
@@ -106,18 +105,18 @@ static void test_order(CUstream working, CUstream unmapping, __typeof__(api.unma
     CHECK(api.map(1, &buffer.handle, working));
     CHECK(api.get_pointer(&address, &size, buffer.handle));
     CHECK(cuLaunchHostFunc(working, linger, &has_ended));
-    if (!on_test_driver) CHECK(cuMemsetD32Async(address, 7, size / 4, working));
+    if (!on_mock_driver) CHECK(cuMemsetD32Async(address, 7, size / 4, working));
     CHECK(unmap(1, &buffer.handle, unmapping));
     ok(has_ended, "the unmap did not wait for the stream\n");
     words = (void *)read_by_direct3d(&buffer, 0);
-    if (!on_test_driver) ok(words[size / 4 - 1] == 7, "Direct3D reads %#x\n", words[size / 4 - 1]);
+    if (!on_mock_driver) ok(words[size / 4 - 1] == 7, "Direct3D reads %#x\n", words[size / 4 - 1]);
     free(words);
-    end_specimen(&buffer);
+    end_sample(&buffer);
 }
 
 static void test_streams(void)
 {
-    struct specimen buffer = registered_specimen(small_buffer, 0);
+    struct sample buffer = registered_sample(small_buffer, 0);
     CUstream apart = NULL, blocking = NULL;
     CUgraph graph = NULL;
 
@@ -131,13 +130,13 @@ static void test_streams(void)
     CHECK(cuStreamBeginCapture_v2(apart, CU_STREAM_CAPTURE_MODE_RELAXED));
     EXPECT(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, api.map(1, &buffer.handle, apart));
     CHECK(cuStreamEndCapture(apart, &graph));
-    end_specimen(&buffer);
+    end_sample(&buffer);
 }
 
 /* Nothing was drawn, so this predicate would drop every copy. */
 static void test_device_state(void)
 {
-    struct specimen texture = registered_specimen(small_texture, 0);
+    struct sample texture = registered_sample(small_texture, 0);
     D3D11_QUERY_DESC query = {D3D11_QUERY_OCCLUSION_PREDICATE, 0};
     ID3D11Predicate *predicate = NULL, *found = NULL;
     BOOL value = TRUE;
@@ -158,15 +157,15 @@ static void test_device_state(void)
     ID3D11DeviceContext_SetPredication(immediate, NULL, FALSE);
     ok(!ID3D11Predicate_Release(predicate), "a reference to the predicate is left\n");
     ok(direct3d_sees(&texture, 2), "Direct3D reads others\n");
-    end_specimen(&texture);
+    end_sample(&texture);
 }
 
 static void share_repeatedly(UNUSED void *argument)
 {
-    struct specimen texture;
+    struct sample texture;
 
     CHECK(cuCtxSetCurrent(context));
-    texture = registered_specimen(small_texture, 0);
+    texture = registered_sample(small_texture, 0);
     for (UINT pattern = 1; pattern < 20; pattern += 2)
     {
         MAP(texture);
@@ -176,7 +175,7 @@ static void share_repeatedly(UNUSED void *argument)
         ok(direct3d_sees(&texture, pattern + 1), "Direct3D reads others\n");
         write_by_direct3d(&texture, pattern + 2);
     }
-    end_specimen(&texture);
+    end_sample(&texture);
 }
 
 static void test_threads(void)
@@ -194,8 +193,7 @@ static void test_threads(void)
 /* More than the DLL keeps on its stack. */
 static void test_beside_opengl(void)
 {
-    struct specimen buffer = registered_specimen(small_buffer, 0),
-                    texture = registered_specimen(small_texture, 0);
+    struct sample buffer = registered_sample(small_buffer, 0), texture = registered_sample(small_texture, 0);
     CUgraphicsResource list[72] = {buffer.handle, [ARRAY_SIZE(list) - 1] = texture.handle};
     CUdeviceptr address = 0;
     unsigned char last = 0;
@@ -211,7 +209,7 @@ static void test_beside_opengl(void)
     EXPECT(CUDA_ERROR_ALREADY_MAPPED, api.map(1, &list[1], NULL));
     write_by_cuda(&buffer, 2, BY_SUBRESOURCE);
     write_by_cuda(&texture, 3, BY_SUBRESOURCE);
-    if (!on_test_driver)
+    if (!on_mock_driver)
     {
         CHECK(api.get_pointer(&address, &size, list[ARRAY_SIZE(list) - 2]));
         CHECK(cuMemsetD8_v2(address, 0x5a, size));
@@ -222,8 +220,8 @@ static void test_beside_opengl(void)
     if (need_gpu("OpenGL's data in a mixed map")) ok(last == 0x5a, "OpenGL reads %#x\n", last);
     EXPECT(CUDA_ERROR_NOT_MAPPED, api.unmap(1, &list[1], NULL));
     for (size_t i = 1; i < ARRAY_SIZE(list) - 1; i++) CHECK(api.unregister(list[i]));
-    end_specimen(&buffer);
-    end_specimen(&texture);
+    end_sample(&buffer);
+    end_sample(&texture);
 }
 
 START_TEST(sharing_rules)

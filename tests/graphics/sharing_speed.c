@@ -1,6 +1,6 @@
 /* A 4K frame from a kernel to a texture, against its two bare copies. */
 
-#include "specimens.h"
+#include "samples.h"
 
 #define WIDTH 3840
 #define HEIGHT 2160
@@ -8,7 +8,7 @@
 #define ROUNDS 7
 #define FRAMES 5
 
-static struct specimen shared, plain;
+static struct sample shared, plain;
 static CUsurfObject shared_surface;
 static CUDA_MEMCPY3D download = {.srcMemoryType = CU_MEMORYTYPE_ARRAY,
                                  .dstMemoryType = CU_MEMORYTYPE_HOST,
@@ -59,8 +59,8 @@ START_TEST(sharing_speed)
 
     if (!start_sharing() || !need_gpu("timing a frame")) return;
     ID3D11Device_CreateQuery(device, &(D3D11_QUERY_DESC){.Query = D3D11_QUERY_EVENT}, &finished);
-    plain = create_specimen(frame, rgba);
-    shared = registered_specimen(frame, CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST);
+    plain = create_sample(frame, rgba);
+    shared = registered_sample(frame, CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST);
     CHECK(cuMipmappedArrayCreate(&mipmapped, &own, 1)
               ?: cuMipmappedArrayGetLevel(&download.srcArray, mipmapped, 0));
     CHECK(cuMemHostAlloc(&download.dstHost, ROW_BYTES * HEIGHT, 0));

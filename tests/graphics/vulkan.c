@@ -70,7 +70,7 @@ START_TEST(vulkan)
         return;
     }
     for (size_t i = 0; i < sizeof(uuid); i++) sprintf(hex + 2 * i, "%02x", (uint8_t)ids.device_uuid.bytes[i]);
-    set_variable("CUDA_TEST_DRIVER_UUID", hex);
+    set_variable("CUDA_MOCK_DRIVER_UUID", hex);
     if (!start_cuda()) return;
     CHECK(cuDeviceGetUuid(&uuid, 0));
     if (memcmp(&uuid, &ids.device_uuid, sizeof(uuid)) != 0)

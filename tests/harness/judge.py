@@ -1,4 +1,4 @@
-"""Judges the run of a program in winetest's form: by its own checks, and against its twin."""
+"""Judges the run of a program in winetest's form: by its own checks, and against its native build."""
 
 from __future__ import annotations
 

@@ -10,7 +10,7 @@
 
 #define EDGE 0x10000
 /* The C library's heap grows in steps, and the real libraries keep some memory on Linux too. */
-#define RESIDENT_SLACK ((on_test_driver ? 1 : 32) * MIB)
+#define RESIDENT_SLACK ((on_mock_driver ? 1 : 32) * MIB)
 
 struct holdings
 {
@@ -79,7 +79,7 @@ int64_t check_no_host_leak(const char *what, int rounds, void (*run_round)(void)
     ok(after.windows_heap - before.windows_heap < rounds || heap_levels_off(rounds, run_round),
        "%s: leaked %d heap bytes\n", what, (int)(after.windows_heap - before.windows_heap));
     ok(after.next_handle <= before.next_handle, "%s: leaked handles\n", what);
-    /* The aids keep a record of each call. */
+    /* The debug options keep a record of each call. */
     if (!getenv("NVCUDA_TIMELINE"))
         ok(after.resident - before.resident < (int64_t)RESIDENT_SLACK, "%s: leaked memory\n", what);
     return after.device - before.device;

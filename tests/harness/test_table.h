@@ -1,6 +1,6 @@
-/* A private table of the test driver alone: its size, a function of 12 arguments, NULL, and a number. */
+/* A private table of the mock driver alone: its size, a function of 12 arguments, NULL, and a number. */
 
-#define TABLE_TEST_DRIVER                                                                                    \
+#define TABLE_MOCK_DRIVER                                                                                    \
     {                                                                                                        \
         "only for testing"                                                                                   \
     }

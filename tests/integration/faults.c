@@ -4,7 +4,7 @@
 
 #include "scenarios.h"
 
-#include "../driver/misbehaviour.h"
+#include "../mocks/cuda/misbehaviour.h"
 
 static atomic_int stage;
 
@@ -42,7 +42,7 @@ static size_t misbehave_for_occupancy(UNUSED int block_size)
     return 0;
 }
 
-/* It takes the test driver's lock. */
+/* It takes the mock driver's lock. */
 static void ask_for_name(UNUSED void *data)
 {
     char name[64];

@@ -1,4 +1,4 @@
-/* Stands in for NVIDIA's nvcudart_hybrid64.dll, with a runtime that has 13 GPUs and does nothing else. */
+/* A mock of NVIDIA's nvcudart_hybrid64.dll, with a runtime that has 13 GPUs and does nothing else. */
 
 #include <stdint.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 #include <windows.h>
 
-#include "../driver/misbehaviour.h"
+#include "../mocks/cuda/misbehaviour.h"
 #include "late_binding.h"
 #include "other_library.h"
 

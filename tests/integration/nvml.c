@@ -2,7 +2,7 @@
 
 #include "scenarios.h"
 
-#include "../driver/misbehaviour.h"
+#include "../mocks/cuda/misbehaviour.h"
 #include "nvcuda/nvml_api.h"
 
 #define NVML(name) ((__typeof__(name) *)library_symbol(dll, #name))

@@ -316,12 +316,12 @@ START_TEST(runtime)
         unsigned int x, y, z;
     } one = {1, 1, 1};
     void *block = NULL, *registration;
-    static char stand_in;
+    static char mock;
     int count = -1;
 
     printf("cudaGetDeviceCount = %d\n", RUNTIME(cudaGetDeviceCount)(&count));
     printf("count = %d\n", count);
-    if (count < 1 || count == 13 /* as the stand-in for NVIDIA's DLL says */) return;
+    if (count < 1 || count == 13 /* as the mock for NVIDIA's DLL says */) return;
     if (argument(1))
     {
         const void *wrapper[] = {(void *)0x1466243b1, read_image(argument(1)).data, NULL};
@@ -329,10 +329,9 @@ START_TEST(runtime)
         registration =
             ((void *(*)(const void *))(void *)GetProcAddress(runtime, "__cudaRegisterFatBinary"))(wrapper);
         RUNTIME(__cudaRegisterFunction)
-        (registration, &stand_in, "nothing", "nothing", -1, NULL, NULL, NULL, NULL, NULL);
+        (registration, &mock, "nothing", "nothing", -1, NULL, NULL, NULL, NULL, NULL);
         RUNTIME(__cudaRegisterFatBinaryEnd)(registration);
-        printf("cudaLaunchKernel = %d\n",
-               RUNTIME(cudaLaunchKernel)(&stand_in, one, one, NULL, (size_t)0, NULL));
+        printf("cudaLaunchKernel = %d\n", RUNTIME(cudaLaunchKernel)(&mock, one, one, NULL, (size_t)0, NULL));
         return;
     }
     RUNTIME(cudaMalloc)(&block, 8 * MIB);

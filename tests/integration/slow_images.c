@@ -1,4 +1,4 @@
-/* A program whose images take the test driver half a second each, loaded as NVIDIA's runtime does. */
+/* A program whose images take the mock driver half a second each, loaded as NVIDIA's runtime does. */
 
 #include "nvcuda/private_tables.h"
 

@@ -68,7 +68,7 @@ def test_a_free_lets_a_waiting_allocation_in(probe, installed, build):
         assert probe("free_beside_pin", 24, NVCUDA_PINNED_LIMIT="64M").shown["pinned"] == "0"
 
 
-def test_an_account_that_cannot_be_opened_is_said_so(installed, build):
+def test_a_shared_counter_that_cannot_be_opened_is_said_so(installed, build):
     read_only = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs -o ro none /dev/shm && exec "$@"', "sh"]
     if subprocess.run([*read_only, "true"]).returncode:
         pytest.skip("hiding /dev/shm needs the right to mount")

@@ -1,4 +1,4 @@
-"""The notice of long compiling. The test driver's JIT takes as long as an image's comment says."""
+"""The notice of long compiling. The mock driver's JIT takes as long as an image's comment says."""
 
 import shlex
 import subprocess
@@ -14,7 +14,7 @@ def slow_ptx(path):
     return path
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 def test_a_long_load_is_named_while_it_lasts(probe, tmp_path, shims, linux_runtime):
     path = slow_ptx(tmp_path / "M's $(kérnels).ptx")
     settings = {"until": "nvcuda-setup warm", "CUDA_CACHE_PATH": tmp_path}
@@ -33,7 +33,7 @@ def test_a_long_load_is_named_while_it_lasts(probe, tmp_path, shims, linux_runti
     assert "for a link" in lines["link"]
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 def test_short_loads_add_up_to_one_notice_that_warm_prevents(probe, installed, build, tmp_path):
     """They are in the program's own file, and go through the runtime's private table."""
     caches = [tmp_path / name for name in ("cold", "warm")]

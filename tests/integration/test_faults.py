@@ -31,7 +31,7 @@ def test_a_wild_pointer_is_an_error_that_names_the_call(faults):
     assert len(run.log) == 1
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 @pytest.mark.parametrize("place", PLACES)
 @pytest.mark.parametrize(
     ("kind", "code"), [("WRITE_TO", "0xc0000005"), ("RUN_BAD_INSTRUCTION", "0xc000001d")]
@@ -40,12 +40,12 @@ def test_after_a_fault_later_calls_fail_at_once(faults, place, kind, code):
     assert_given_up(faults("misbehave", place, kind, 16), "faulted in cuCtxSetLimit", code)
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 def test_a_call_that_waits_behind_a_fault_fails_too(faults):
     assert faults("behind_a_fault").shown == {"later": UNKNOWN}
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 @pytest.mark.parametrize(
     ("place", "kind"),
     [
@@ -61,12 +61,12 @@ def test_a_fatal_signal_gets_a_line_and_an_exit_code(faults, place, kind):
     assert ("Linux thread" if place == "driver_thread" else "faulted in cuCtxSetLimit") in line
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 def test_ctrl_c_in_a_call_or_on_the_drivers_thread_reaches_the_program(faults):
     assert faults("ctrl_c").log == []
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 def test_an_unmasked_floating_point_exception_is_not_taken_for_success(faults):
     run = faults("parent", "plain", "DIVIDE_REAL_BY_ZERO")
     if "result" in run.shown:  # Wine 11 masks it for unix code
@@ -75,26 +75,26 @@ def test_an_unmasked_floating_point_exception_is_not_taken_for_success(faults):
         assert run.shown == {"exit code": "0xc00002b5"} and "faulted in cuCtxSetLimit" in run.log[0]
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 @pytest.mark.parametrize("place", ["plain", "driver_thread"])
 def test_a_shell_sees_a_failure_too(faults, place):
     assert faults("misbehave", place, "ABORT", 0, status=FATAL["ABORT"] & 0xFF).shown == {}
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 @pytest.mark.parametrize("place", ["small_stack", "own_callback"])
 def test_the_driver_has_its_stack_on_any_thread(faults, place):
     assert faults("misbehave", place, "USE_STACK", 7 << 20).shown == {"result": "0", "later": "0"}
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 @pytest.mark.parametrize(("kind", "size"), [("USE_STACK", 100 << 20), ("LEAP_DOWN_STACK", (8 << 20) + 4096)])
 def test_more_stack_than_there_is_gives_an_error(faults, kind, size):
     assert_given_up(faults("misbehave", "small_stack", kind, size), "cuCtxSetLimit", "ran out of stack")
 
 
-@pytest.mark.test_driver
-def test_callbacks_run_when_a_worker_cannot_start(faults):
+@pytest.mark.mock_driver
+def test_callbacks_run_when_a_callback_thread_cannot_start(faults):
     # Wine fails a thread at another point for each number of free descriptors.
     logs = [faults("few_descriptors", spare, launcher=["prlimit", "--nofile=200"]).log for spare in range(6)]
     assert all(len(log) <= 1 for log in logs), logs

@@ -41,13 +41,13 @@ def test_one_narrowed_size_fails_it(installed, build, tmp_path):
     assert "cuMemAlloc_v2: argument 1 changed on the way" in run.stdout
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 def test_the_exports_are_the_released_ones(build):
     exported = (build / "obj/generated/nvcuda/exports.def").read_text().partition("EXPORTS")[2].split()
-    assert exported == (TESTS / "exports.txt").read_text().split()
+    assert exported == (TESTS / "integration/exports.txt").read_text().split()
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 def test_the_manual_lists_the_refusals_of_the_policy(build):
     assert (TESTS.parent / "docs/refusals.md").read_text() == (
         build / "obj/generated/nvcuda/refusals.md"

@@ -30,7 +30,7 @@ def test_a_failed_load_says_why(probe, images, loader, name, phrases):
     assert all(phrase in run.stderr for phrase in phrases), run.stderr
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 def test_an_image_cut_off_by_the_end_of_its_mapping_is_not_read_past(probe, images, tmp_path):
     assert probe("load", "data", images / "half.fatbin", NVCUDA_SAVE_TEMPS=tmp_path).log == []
     assert next(tmp_path.iterdir()).stat().st_size - (images / "half.fatbin").stat().st_size in range(9)
@@ -57,7 +57,7 @@ def test_binary_images_are_saved_to_their_exact_end(probe, images, tmp_path, loa
     assert next(tmp_path.glob(f"*{(images / name).suffix}")).read_bytes() == (images / name).read_bytes()
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 def test_ptx_that_cannot_be_recompiled_is_saved_with_the_linkers_reason(probe, images, tmp_path):
     (tmp_path / "input.ptx").write_text((images / "good.ptx").read_text() + "// unlinkable\n")
     run = probe("load", "data", tmp_path / "input.ptx", NVCUDA_SAVE_TEMPS=tmp_path)
@@ -66,7 +66,7 @@ def test_ptx_that_cannot_be_recompiled_is_saved_with_the_linkers_reason(probe, i
     assert "Undefined reference" in line and "Undefined reference" in log.read_text()
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 def test_a_preserved_library_is_explained_with_jit_options_on(probe):
     assert "PTX for sm_999" in probe("preserved_library", WINEDEBUG=WARN, NVCUDA_JIT="-O0").stderr
 
@@ -96,7 +96,7 @@ def saved_cubin(probe, images, folder, loader, setting):
     return run, next(folder.glob("*.cubin")).read_bytes()
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 @pytest.mark.parametrize("loader", LOADERS)
 def test_jit_options_replace_and_join_the_programs_own(probe, images, tmp_path, loader):
     run, cubin = saved_cubin(probe, images, tmp_path, loader, "-O4 -o0,-g  -lineinfo\r")
@@ -118,7 +118,7 @@ def test_other_options_keep_a_load_working(probe, images, tmp_path, setting):
     assert all("refuses NVCUDA_JIT -ori" in line for line in run.log)
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 @pytest.mark.parametrize("loader", LOADERS)
 def test_an_option_that_the_driver_refuses_is_named_and_left_out(probe, images, tmp_path, loader):
     [line] = saved_cubin(probe, images, tmp_path, loader, "-ori")[0].log

@@ -26,7 +26,7 @@ def test_a_program_that_imports_them_all_runs(media):
     assert (run.shown, run.log) == (WORKING, [])
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 @pytest.mark.parametrize(
     ("library", "errors"),
     [
@@ -43,14 +43,14 @@ def test_with_no_linux_library_each_gives_its_own_error(media, driver_env, tmp_p
     assert f"cannot load {library}" in line and "file too short" in line
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 def test_with_no_linux_decoder_the_exports_of_nvjpeg_and_sdk_13_1_give_its_error(media, driver_env, tmp_path):
     (tmp_path / "libnvcuvid.so.1").write_text("short")
     run = media("optional_exports", LD_LIBRARY_PATH=":".join([str(tmp_path), *driver_env.values()]))
     assert list(run.shown.values()) == ["100"] * 4
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 def test_of_the_exports_that_linux_lacks_only_the_one_that_nvjpeg_calls_unchecked_stays(
     media, build, driver_env, tmp_path
 ):
@@ -72,7 +72,7 @@ def test_a_direct3d_device_is_refused_with_one_line(media):
     assert "nvEncOpenEncodeSessionEx is not supported" in line and "Direct3D" in line
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 def test_a_fault_closes_cuda_too_since_it_may_hold_its_locks(media):
     run = media("fault")
     assert run.shown == {"result": "999", "CUDA": "999", "text": "OPTIX_ERROR_UNKNOWN"}
@@ -96,7 +96,7 @@ def test_optix_errors_have_the_drivers_names(media):
     assert "optixDeviceContextDestroy (0x0) = OPTIX_ERROR_INVALID_DEVICE_CONTEXT" in run.stderr
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 @pytest.mark.parametrize(
     ("abi", "slots", "launch"), [(22, 36, 28), (47, 38, 29), (68, 47, 38), (105, 52, 41), (118, 60, 49)]
 )
@@ -104,7 +104,7 @@ def test_optix_slots_have_the_names_of_their_version(media, abi, slots, launch):
     assert "trace:nvcuda:optixLaunch (" in media("slot", abi, slots, launch, WINEDEBUG="-all,+nvcuda").stderr
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 def test_the_slots_of_an_unknown_optix_version_have_numbers(media):
     assert "trace:nvcuda:table_00000000_49 (" in media("slot", 130, 64, 49, WINEDEBUG="-all,+nvcuda").stderr
 

@@ -35,13 +35,13 @@ def test_a_callback_may_use_all_of_wines_unix_stack(neighbours):
     assert neighbours("deep_callback").shown == {"result": "0"}
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 def test_only_a_kernels_output_is_captured(installed, build, tmp_path):
     to_file = ("sh", "-c", 'exec "$@" >printed', "sh")
     installed.run(build / "testbin/neighbours", "print", launcher=to_file, cwd=tmp_path)
     assert (tmp_path / "printed").read_bytes() == b"kernel 1\r\nfrom another library\n"
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 def test_a_thread_that_is_suspended_in_the_driver_shows_its_windows_stack(neighbours):
     assert neighbours("suspend").shown == {"on its Windows stack": "1", "result": "0"}

@@ -20,7 +20,7 @@ def nvml(probe, build):
     return partial(probe, program="nvml_probe")
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 def test_the_exports_are_those_of_nvidias_import_library(nvml, build, nvml_import_library):
     imported = re.findall(rb"\0__imp_(nvml\w+)", nvml_import_library.read_bytes())
     exported = (build / "obj/generated/nvml/exports.def").read_bytes().partition(b"EXPORTS")[2].split()
@@ -62,7 +62,7 @@ def test_beside_another_build_it_does_not_load(nvml, installed):
     assert run.shown["loaded"] == "0" and "anotherinterface" in run.log[0]
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 def test_longs_are_converted(nvml):
     assert nvml("longs").shown == {
         "start": "0",
@@ -77,7 +77,7 @@ def test_longs_are_converted(nvml):
     }
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 def test_cuda_processes_of_the_prefix_have_windows_ids_and_others_stay_apart(nvml, installed, build):
     command = [*installed.command(build / "testbin/nvml_probe"), "idle"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
@@ -91,7 +91,7 @@ def test_cuda_processes_of_the_prefix_have_windows_ids_and_others_stay_apart(nvm
     assert "nvml_probe.exe" not in run.shown["name 2"]
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 @pytest.mark.parametrize(
     ("options", "settings"),
     [([], {"TEST_DRIVER_HOST_IDS": "1"}), ([], {}), (["--mount-proc"], {})],
@@ -111,13 +111,13 @@ def test_processes_in_a_pid_namespace_have_windows_ids(nvml, installed, options,
     assert run.shown["id 0"] == run.shown["own id"] and "nvml_probe.exe" in run.shown["name 0"]
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 def test_the_private_table_can_be_called(nvml):
     run = nvml("table", WINEDEBUG="-all,+nvcuda")
     assert run.shown["count"] == "1" and "ret table_c4010203_1 = 0" in run.stderr
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 def test_a_fault_in_it_leaves_cuda_alone(nvml):
     run = nvml("fault", until="done")
     assert run.shown == {"start": "0", "result": "999", "later": "999", "CUDA": "0"}

@@ -36,12 +36,12 @@ def test_several_shims_share_a_process_and_each_has_its_version(
     assert (done.stdout.count("counting = 0"), done.log) == (3, [])
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 def test_every_number_that_a_shim_asks_for_has_a_function(probe, shim, installed, build):
     generated = (build / "obj/generated/nvcudart_hybrid64/pe_library.c").read_text()
     served = set(re.findall(r"\[(\d+)\] = &functions", generated))
-    stand_in = (build / "testbin/hybrid/nvcudart_hybrid64.dll").read_bytes()
-    with replaced(installed.system32 / "nvcudart_hybrid64.dll", stand_in):
+    mock = (build / "testbin/hybrid/nvcudart_hybrid64.dll").read_bytes()
+    with replaced(installed.system32 / "nvcudart_hybrid64.dll", mock):
         asked = set(re.findall(r"asked for (\d+)", probe("runtime", shim).stdout))
     assert len(asked) > 440 and asked - served == {"508"}  # __cudaGetProcAddress itself
 
@@ -78,7 +78,7 @@ def test_addresses_and_the_luid_are_ours_and_an_unknown_table_is_named(run):
     assert "no private table 6e6f2073-7563-6820-7461-626c65000000" in line
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 def test_with_two_gpus_the_current_one_is_asked_for(newest):
     assert newest("devices", TEST_DRIVER_DEVICES=2).shown == {"device": "1"}
 
@@ -115,7 +115,7 @@ def test_a_linux_runtime_that_does_not_load_is_named(newest, linux_runtime):
     assert all(words in line for words in ("libcudart.so.13", "nvcuda-setup install", "file too short"))
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 def test_a_linux_runtime_whose_calls_cannot_be_converted_is_refused(newest, linux_runtime, build):
     with replaced(linux_runtime, (build / "testbin/driver/libnvidia-ptxjitcompiler.so.1").read_bytes()):
         done = newest("start", WINEDEBUG="-all")
@@ -131,8 +131,8 @@ def test_a_missing_driver_is_named(newest, tmp_path):
 
 
 def test_the_programs_own_calls_are_traced_counted_and_charted(probe, shim, build, tmp_path):
-    aids = partial(probe, "runtime", shim, NVCUDA_STATS=tmp_path, NVCUDA_TIMELINE=tmp_path)
-    log = aids(WINEDEBUG="-all,+nvcuda").stderr
+    options = partial(probe, "runtime", shim, NVCUDA_STATS=tmp_path, NVCUDA_TIMELINE=tmp_path)
+    log = options(WINEDEBUG="-all,+nvcuda").stderr
     assert re.search(
         r"cudaMalloc \(devPtr=0x\w+, size=8388608\)\n\w+:ret cudaMalloc = cudaSuccess, \*devPtr=0x", log
     )
@@ -163,7 +163,7 @@ def test_a_bad_image_is_explained(probe, shim, images):
     assert done.shown["cudaLaunchKernel"] != "0" and "no code for this GPU" in done.stderr, done.stderr
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 def test_each_launch_goes_through_the_runtime_and_gets_a_context(newest, build, tmp_path):
     run = newest("launches", NVCUDA_STATS=tmp_path)
     assert re.findall(r"kernel (\d)", run.stdout) == ["0", "1", "2"] * 3

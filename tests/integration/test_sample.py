@@ -1,4 +1,4 @@
-"""The bridge on its own, under the invented libraries of tests/sample."""
+"""The bridge on its own, under the invented libraries of tests/integration/sample."""
 
 import re
 import shutil

@@ -1,4 +1,4 @@
-"""Folders and switches as people type them, and aids that cannot do their job."""
+"""Folders and switches as people type them, and debug options that cannot do their job."""
 
 import json
 
@@ -69,7 +69,7 @@ def test_a_folder_that_would_be_misread_gets_a_message(probe, tmp_path, setting,
     assert list(tmp_path.iterdir()) == []
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 @pytest.mark.parametrize("setting", ["~/données.log", "{home}/données.log"])
 @pytest.mark.parametrize("locale", ["C.UTF-8", "C"])
 def test_the_drivers_own_paths_may_have_a_tilde_or_accents(probe, tmp_path, setting, locale):

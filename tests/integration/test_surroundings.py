@@ -89,7 +89,7 @@ def test_each_dll_has_a_drivers_file_version_and_our_product_version(build):
         assert f"ProductVersion\0{version}".encode("utf-16-le") in content
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 def test_a_name_that_the_driver_lacks_is_not_found(probe, build):
     run = probe("names", build / "testbin/importer.dll", LD_LIBRARY_PATH=build / "testbin/driver-11040")
     assert run.shown['!!find_export("cuCtxGetDevice_v2")'] == "0"
@@ -107,7 +107,7 @@ def test_with_no_driver_every_name_is_found(probe, tmp_path):
     assert (run.shown["missing"], run.log) == ("0", [])
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 def test_an_old_driver_fails_only_what_it_lacks(probe, build):
     [line] = probe(
         "other_driver", LD_LIBRARY_PATH=build / "testbin/driver-11040", TEST_DRIVER_VERSION=11040
@@ -115,7 +115,7 @@ def test_an_old_driver_fails_only_what_it_lacks(probe, build):
     assert "has no cuLibraryLoadData" in line
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 def test_functions_newer_than_the_headers_are_not_given_out(probe):
     assert len(probe("other_driver", TEST_DRIVER_VERSION=99000).log) == 2
 
@@ -149,7 +149,7 @@ def test_cuda_13_uses_the_runtime_that_setup_installed(probe, cudart_13, install
     assert (run.shown["cudaGetDeviceCount"], run.shown["count"], run.log) == ("0", "13", [])
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 @pytest.mark.parametrize(
     ("adapters", "gpus", "shared"),
     [

@@ -102,7 +102,7 @@ def test_numbers_do_not_follow_the_programs_locale(probe, tmp_path):
     assert all(event["dur"] >= 0 for event in json.loads(next(tmp_path.iterdir()).read_text()))
 
 
-@pytest.mark.test_driver
+@pytest.mark.mock_driver
 def test_the_timeline_stops_at_its_cap(probe, tmp_path):
     [line] = probe("threads", 110000, NVCUDA_TIMELINE=tmp_path).log
     assert "limit of 64 MiB" in line

@@ -96,13 +96,13 @@ def test_elf_files_run_on_the_old_glibc(release, elf_files):
     libraries = given("SYSROOT") / "lib64"
     path = f"{libraries}:{release / 'testbin/driver'}"
     loader = [str(libraries / "ld-2.28.so"), "--library-path", path]
-    twins = set(release.glob("testbin/*_test"))
+    native_builds = set(release.glob("testbin/*_test"))
     check_memory_subtest(Linux(), release / "testbin/nvcuda_test", launcher=loader)
-    for twin in twins - {release / "testbin/nvcuda_test"}:
-        assert "_" in output(*loader, twin, "--list", env={"LD_BIND_NOW": "1"})
+    for native in native_builds - {release / "testbin/nvcuda_test"}:
+        assert "_" in output(*loader, native, "--list", env={"LD_BIND_NOW": "1"})
 
     # A function newer than the sysroot links without a version, and only binding it shows that.
-    for library in set(elf_files) - twins:
+    for library in set(elf_files) - native_builds:
         env = {"LD_BIND_NOW": "1", "LD_PRELOAD": f"./{library.name}"}
         getconf = given("SYSROOT") / "usr/bin/getconf"
         assert output(*loader, getconf, "GNU_LIBC_VERSION", env=env, cwd=library.parent) == "glibc 2.28\n"

@@ -1,12 +1,14 @@
-/* Runs the suites. CK_RUN_CASE=NAME picks one. */
+/* Runs the unit tests. CK_RUN_CASE=NAME picks one group, and --list lists the groups instead. */
 
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "unit.h"
 
 char scratch[] = "/tmp/nvcuda unit XXXXXX";
+static int listing;
 
 uint64_t next_random(void)
 {
@@ -37,18 +39,20 @@ static void add_case(Suite *suite, const char *name, void (*add_tests)(TCase *))
 {
     TCase *tests = tcase_create(name);
 
+    if (listing) puts(name);
     tcase_set_timeout(tests, 600); /* only to end a hang */
     tcase_add_checked_fixture(tests, make_scratch, remove_scratch);
     add_tests(tests);
     suite_add_tcase(suite, tests);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     Suite *suite = suite_create("nvcuda");
     SRunner *runner = srunner_create(suite);
     int passed;
 
+    listing = argc > 1 && !strcmp(argv[1], "--list");
     add_case(suite, "counter", add_shared_counter_tests);
     add_case(suite, "map", add_map_tests);
     add_case(suite, "environment", add_environment_tests);
@@ -56,8 +60,8 @@ int main(void)
     add_case(suite, "limit", add_limit_tests);
     add_case(suite, "queue", add_queue_tests);
     add_case(suite, "wine_version", add_wine_version_tests);
-    srunner_run_all(runner, CK_NORMAL);
-    passed = srunner_ntests_run(runner) && !srunner_ntests_failed(runner);
+    if (!listing) srunner_run_all(runner, CK_NORMAL);
+    passed = listing || (srunner_ntests_run(runner) && !srunner_ntests_failed(runner));
     srunner_free(runner);
     return !passed;
 }

@@ -1,4 +1,4 @@
-"""Generated parts of the conformance tests and of the test drivers."""
+"""Generated parts of the conformance tests and of the mock drivers."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ def export_list(exports: list[Export]) -> str:
 
 
 def driver_defaults(library: Library, exports: list[Export]) -> str:
-    """For a test driver, which defines not_modelled() and the functions that it does model."""
+    """For a mock driver, which defines not_modelled() and the functions that it does model."""
     lines = ['#pragma GCC diagnostic ignored "-Wunused-parameter"', ""]
     lines += [f"{library.description.status} not_modelled(const char *name);", ""]
     for export in exports:

@@ -229,8 +229,8 @@ static void test_context_error(void)
     struct visit callback = {0}, host_function = {0};
     static atomic_int stage;
 
-    /* The test driver could crash before the callbacks are queued, and would then refuse them. */
-    if (on_test_driver) CHECK(cuLaunchHostFunc(stream, block, &stage));
+    /* The mock driver could crash before the callbacks are queued, and would then refuse them. */
+    if (on_mock_driver) CHECK(cuLaunchHostFunc(stream, block, &stage));
     CHECK(cuLaunchKernel(load_kernel("crash"), 1, 1, 1, 1, 1, 1, 0, stream, NULL, NULL));
     CHECK(cuLaunchHostFunc(stream, note_host_function, &host_function));
     CHECK(cuStreamAddCallback(stream, note_callback, &callback, 0));

@@ -2,7 +2,7 @@
 
 #include "common.h"
 
-bool on_test_driver;
+bool on_mock_driver;
 int driver_version;
 CUcontext context;
 
@@ -26,7 +26,7 @@ bool start_cuda(void)
     set_up("cuInit", result);
     SET_UP(cuDriverGetVersion(&driver_version));
     SET_UP(cuDeviceGetName(name, sizeof(name), 0));
-    on_test_driver = !strncmp(name, "Test driver", 11);
+    on_mock_driver = !strncmp(name, "Mock driver", 11);
     SET_UP(cuDevicePrimaryCtxRetain(&context, 0));
     SET_UP(cuCtxSetCurrent(context));
     return context;
@@ -34,14 +34,14 @@ bool start_cuda(void)
 
 bool need_gpu(const char *what)
 {
-    if (on_test_driver) skip("%s: the test driver has no GPU for it\n", what);
-    return !on_test_driver;
+    if (on_mock_driver) skip("%s: the mock driver has no GPU for it\n", what);
+    return !on_mock_driver;
 }
 
-bool need_test_driver(const char *what)
+bool need_mock_driver(const char *what)
 {
-    if (!on_test_driver) skip("%s: only the test driver does that on demand\n", what);
-    return on_test_driver;
+    if (!on_mock_driver) skip("%s: only the mock driver does that on demand\n", what);
+    return on_mock_driver;
 }
 
 bool need_version(int version, const char *what)

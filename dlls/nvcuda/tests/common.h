@@ -36,10 +36,10 @@
 /* For an answer that only the driver can define. */
 #define OBSERVE(key, call) observe("%s = %d", key, call)
 
-/* Starts a key that the test driver need not answer as the real one did. */
+/* Starts a key that the mock driver need not answer as the real one did. */
 #define UNRECORDED "own "
 
-extern bool on_test_driver;
+extern bool on_mock_driver;
 extern int driver_version;
 extern CUcontext context;
 
@@ -47,7 +47,7 @@ extern CUcontext context;
 bool start_cuda(void);
 /* These skip and return false if the need is not met. */
 bool need_gpu(const char *what);
-bool need_test_driver(const char *what);
+bool need_mock_driver(const char *what);
 bool need_version(int version, const char *what);
 
 bool is_windows_only(const char *symbol);

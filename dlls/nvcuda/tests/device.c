@@ -100,8 +100,8 @@ static void test_exports(void)
         hash = hash * 31 + (uint32_t)(export - export_list);
         count++;
     }
-    /* The recording has one driver's answer, and the test drivers export other sets. */
-    observe("%sexports found = %d, with hash %08x", on_test_driver ? UNRECORDED : "", count, hash);
+    /* The recording has one driver's answer, and the mock drivers export other sets. */
+    observe("%sexports found = %d, with hash %08x", on_mock_driver ? UNRECORDED : "", count, hash);
 }
 
 START_TEST(device)

@@ -1,7 +1,7 @@
 /* A seeded property test: NULL, zero counts and empty arrays get the answers that they get on Linux.
  *
- * It covers the calls whose arguments a wrapper or an aid reads. tests/integration/test_empty.py sends them
- * to every export, on a driver that takes anything. */
+ * It covers the calls whose arguments a wrapper or a debug option reads. tests/integration/test_empty.py
+ * sends them to every export, on a driver that takes anything. */
 
 #include "common.h"
 

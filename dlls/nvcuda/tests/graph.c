@@ -176,7 +176,7 @@ static void test_recapture(CUresult answer)
     uintptr_t thread = 0;
     CUgraph graph;
 
-    if (!need_version(13030, "recapture") || !need_test_driver("a known recapture mismatch")) return;
+    if (!need_version(13030, "recapture") || !need_mock_driver("a known recapture mismatch")) return;
     graph = capture(&total);
     verdict = answer;
     CHECK(

@@ -141,7 +141,7 @@ static void test_notifications(void)
     if (!need_version(12040, "notifications")) return;
     calls = calls_elsewhere = 0;
     result = cuDeviceRegisterAsyncNotification(0, on_notification, &calls, &handle);
-    if (need_test_driver("going over budget"))
+    if (need_mock_driver("going over budget"))
     {
         wait_for(&calls, 1);
         ok(calls_elsewhere == 1 && notified_handle == handle, "got a wrong notification\n");
@@ -163,7 +163,7 @@ static void test_core_dumps(void)
     CUcoredumpCallbackHandle start = NULL, complete = NULL;
 
     if (!need_version(13020, "core dump callbacks") ||
-        !need_test_driver("a core dump that spares the process"))
+        !need_mock_driver("a core dump that spares the process"))
         return;
     calls = 0;
     CHECK(cuCoredumpRegisterStartCallback(on_core_dump, (void *)0, &start));

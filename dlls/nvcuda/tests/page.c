@@ -119,7 +119,7 @@ START_TEST(page)
     CHECK(cuStreamCreate(&stream, CU_STREAM_DEFAULT));
     CHECK(cuMemAlloc_v2(&source, SIZE));
     CHECK(cuMemsetD8_v2(source, PATTERN, SIZE));
-    test_copies(); /* first, while no callback has started a worker */
+    test_copies(); /* first, while no callback has started a callback thread */
     test_outputs();
     test_fresh_block();
 }

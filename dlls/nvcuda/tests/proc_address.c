@@ -86,9 +86,9 @@ START_TEST(proc_address)
     for (size_t i = 0; export_list[i].name; i++) addresses[i] = find_export(export_list[i].name);
     for (const struct listed_export *export = export_list; export->name; export ++)
     {
-        /* Undeclared names have no versions for the test driver to go by. */
+        /* Undeclared names have no versions for the mock driver to go by. */
         if (strcmp(export->name, export->base_name) != 0 || is_windows_only(export->name) ||
-            (on_test_driver && !export->since))
+            (on_mock_driver && !export->since))
             continue;
         observe_symbol(export->name);
     }

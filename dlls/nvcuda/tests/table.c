@@ -65,8 +65,8 @@ static void test_forwarding(void)
     CHECK(primary_context(&primary, 0));
     ok(primary == context, "got context %p\n", primary);
 
-    if (!need_test_driver("a slot with twelve arguments")) return;
-    table = get_table((CUuuid)TABLE_TEST_DRIVER);
+    if (!need_mock_driver("a slot with twelve arguments")) return;
+    table = get_table((CUuuid)TABLE_MOCK_DRIVER);
     weigh = table[1];
     for (size_t i = 0; i < ARRAY_SIZE(a); i++) expected += (i + 1) * (a[i] = 0x8123456789abcdef * (i + 3));
     ok(weigh(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11]) == expected,
@@ -153,7 +153,7 @@ static void test_module_iterator(void)
     CUmodule module = NULL;
     uintptr_t thread = 0;
 
-    if (!need_test_driver("the module iterator, whose arguments are not public")) return;
+    if (!need_mock_driver("the module iterator, whose arguments are not public")) return;
     CHECK(cuModuleLoadData(&module, kernels_ptx.data));
     CHECK(visit(context, module, visit_function, &thread));
     ok(thread == current_thread(), "not visited on this thread\n");

@@ -121,14 +121,14 @@ static uintptr_t suspend_for_stack_pointer(HANDLE thread)
 static void test_suspension(void)
 {
     int off_stack = 0, rounds_before = 0, after_progress = 0;
-    HANDLE caller, worker;
-    DWORD worker_id = 0;
+    HANDLE caller, callback_thread;
+    DWORD callback_thread_id = 0;
 
-    CHECK(cuLaunchHostFunc(NULL, note_thread, &worker_id));
+    CHECK(cuLaunchHostFunc(NULL, note_thread, &callback_thread_id));
     CHECK(cuCtxSynchronize());
     rounds_done = 0;
     caller = CreateThread(NULL, 0, work_until_stopped, NULL, 0, NULL);
-    worker = OpenThread(THREAD_ALL_ACCESS, FALSE, worker_id);
+    callback_thread = OpenThread(THREAD_ALL_ACCESS, FALSE, callback_thread_id);
     wait_for(&rounds_done, 1);
     /* A thread that has not run since the last suspension would only show the same place again. */
     while (after_progress < 500)
@@ -137,7 +137,7 @@ static void test_suspension(void)
 
         /* The collector scans from there, so it must never see the stack that the driver runs on. */
         off_stack += pointer < caller_stack_end || pointer > caller_stack_top;
-        suspend_for_stack_pointer(worker);
+        suspend_for_stack_pointer(callback_thread);
         after_progress += rounds_done > rounds_before;
         rounds_before = rounds_done;
         Sleep(1);
@@ -146,7 +146,7 @@ static void test_suspension(void)
     WaitForSingleObject(caller, INFINITE);
     ok(!off_stack, "the stack pointer was off the thread's stack %d times\n", off_stack);
     CloseHandle(caller);
-    CloseHandle(worker);
+    CloseHandle(callback_thread);
 }
 #endif
 

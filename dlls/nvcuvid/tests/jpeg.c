@@ -1,6 +1,6 @@
 /* The private tables that nvJPEG decodes and encodes with. */
 
-#include "../../../tests/video_driver/jpeg.h"
+#include "../../../tests/mocks/video/jpeg.h"
 #include "siblings.h"
 
 #define UNTOUCHED ((void *)0x5a5a5a5a5a5a5a5a)
@@ -35,5 +35,5 @@ START_TEST(nvcuvid_jpeg)
     OBSERVE(UNRECORDED "counting the engines",
             ((int (*)(uint32_t, uint32_t *))table.slots[JPEG_COUNT_ENGINES])(JPEG_ENGINE, &engines));
     observe(UNRECORDED "engines = %u", engines);
-    if (need_test_driver("slots that need a decoder")) test_other_slots(&table);
+    if (need_mock_driver("slots that need a decoder")) test_other_slots(&table);
 }

@@ -3,7 +3,7 @@
 #ifndef NVCUDA_TESTS_PLAYER_H
 #define NVCUDA_TESTS_PLAYER_H
 
-#include "../../../tests/video_driver/clip.h"
+#include "../../../tests/mocks/video/clip.h"
 #include "nvcuda/nvcuvid_api.h"
 #include "siblings.h"
 

@@ -1,4 +1,4 @@
-/* Encoding, on the test driver. The Windows build asks for async mode, and must get what Linux gets without.
+/* Encoding, on the mock driver. The Windows build asks for async mode, and must get what Linux gets without.
  */
 
 #include "encoder.h"
@@ -158,7 +158,7 @@ START_TEST(nvenc_versions)
     static const uint32_t versions[] = {API(8, 0),  API(9, 1),  API(11, 1), API(12, 0),
                                         API(12, 1), API(12, 2), API(13, 0)};
 
-    if (!start_context() || !need_test_driver("checking each struct")) return;
+    if (!start_context() || !need_mock_driver("checking each struct")) return;
     for (size_t i = 0; i < ARRAY_SIZE(versions); i++)
     {
         api = versions[i];
@@ -208,7 +208,7 @@ START_TEST(nvenc_lookahead)
 {
     UNUSED static const int depths[] = {0, 1, 8, 27};
 
-    if (!start_context() || !need_test_driver("encoding")) return;
+    if (!start_context() || !need_mock_driver("encoding")) return;
     api = NVENCAPI_VERSION;
     open_configured(IS_ASYNC, NULL);
     for (int i = 0; i < PRESET_LOOKAHEAD; i++) EXPECT(NV_ENC_ERR_NEED_MORE_INPUT, ENCODE(2ull * i, i));
@@ -301,7 +301,7 @@ static void open_and_close(void)
 
 START_TEST(nvenc_async)
 {
-    if (!start_context() || !need_test_driver("encoding")) return;
+    if (!start_context() || !need_mock_driver("encoding")) return;
     api = NVENCAPI_VERSION;
     open_session(IS_ASYNC);
     EXPECT(IS_ASYNC, capability(NV_ENC_CAPS_ASYNC_ENCODE_SUPPORT));

@@ -3,7 +3,7 @@
 #ifndef NVCUDA_TESTS_ENCODER_H
 #define NVCUDA_TESTS_ENCODER_H
 
-#include "../../../tests/video_driver/encoder_structs.h"
+#include "../../../tests/mocks/video/encoder_structs.h"
 #include "siblings.h"
 
 extern NV_ENCODE_API_FUNCTION_LIST nvenc;

@@ -32,7 +32,7 @@ static void test_table(void)
     for (size_t i = 1; i < 64; i++) filled |= (uint64_t)(words[i] && words[i] != UNTOUCHED) << i;
     observe(UNRECORDED "filled words = %#llx", (unsigned long long)filled);
     ok(nvenc.version == NV_ENCODE_API_FUNCTION_LIST_VER, "the version became %#x\n", nvenc.version);
-    if (need_test_driver("a function that is newer than the headers"))
+    if (need_mock_driver("a function that is newer than the headers"))
         EXPECT(55, ((int (*)(uint64_t, ...))words[KNOWN_WORDS])(1ull << 32, 2ull << 32, 3ull << 32,
                                                                 4ull << 32, 5ull << 32));
 }

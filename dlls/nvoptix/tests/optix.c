@@ -84,8 +84,8 @@ static void check_context(int abi, const union table *table)
     CHECK(table->create(context, NULL, &created));
     CHECK(table->get_property(created, MAX_TRACE_DEPTH, &value, sizeof(value)));
     observe("trace depth of ABI %d = %u", abi, value);
-    if (on_test_driver) CHECK(table->get_property(created, 0, &value, sizeof(value)));
-    if (on_test_driver) ok((int)value == abi % 2, "ABI %d has another's function\n", abi);
+    if (on_mock_driver) CHECK(table->get_property(created, 0, &value, sizeof(value)));
+    if (on_mock_driver) ok((int)value == abi % 2, "ABI %d has another's function\n", abi);
     CHECK(table->destroy(created));
 }
 
@@ -101,7 +101,7 @@ START_TEST(nvoptix_table)
 
         observe("%sslots of ABI %d = %zu", abi > NEWEST_ABI_OF_580 ? UNRECORDED : "", abi, count);
         if (count) ok(!strcmp(tables[abi].error_name(0), "OPTIX_SUCCESS"), "ABI %d has no names\n", abi);
-        if (on_test_driver) check_echo(abi, &tables[abi], count);
+        if (on_mock_driver) check_echo(abi, &tables[abi], count);
     }
     for (size_t i = 0; i < ARRAY_SIZE(released); i++)
         if (tables[released[i]].create) check_context(released[i], &tables[released[i]]);
@@ -205,5 +205,5 @@ START_TEST(nvoptix_leaks)
     taken = check_no_host_leak("a context", 100, create_and_destroy);
     /* Driver 580's OptiX keeps some on Linux too, and we must take no more than that. */
     observe("own device bytes = %lld", taken);
-    ok(!on_test_driver || !taken, "leaked %lld device bytes\n", taken);
+    ok(!on_mock_driver || !taken, "leaked %lld device bytes\n", taken);
 }

@@ -1,1 +1,0 @@
-$(eval $(call dll,nvcuda,0x6f4e00000000))

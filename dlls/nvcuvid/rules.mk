@@ -1,1 +1,0 @@
-$(eval $(call dll,nvcuvid,0x6f4e30000000))

@@ -1,1 +1,0 @@
-$(eval $(call sibling_test,nvcuvid,libnvcuvid.so.1))

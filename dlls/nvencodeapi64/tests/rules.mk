@@ -1,1 +1,0 @@
-$(eval $(call sibling_test,nvencodeapi64,libnvidia-encode.so.1))

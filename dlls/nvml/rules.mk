@@ -1,1 +1,0 @@
-$(eval $(call dll,nvml,0x6f4e10000000))

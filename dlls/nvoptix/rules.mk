@@ -1,1 +1,0 @@
-$(eval $(call dll,nvoptix,0x6f4e50000000))

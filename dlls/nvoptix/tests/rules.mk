@@ -1,1 +1,0 @@
-$(eval $(call sibling_test,nvoptix,libnvoptix.so.1))
