@@ -41,15 +41,15 @@ demo: all testbin/demo testbin/demo.exe testbin/driver/libcuda.so.1 ## Run a sma
 apps-test-runtimes: $(call wheels,cudart-11.8 cudart-12.9 cudart-13.0 cudart-13.5) ## Fetch runtimes that some tests use
 
 check-apps: $(call wheels,cudart-12.0 cudart-12.4 cufft cublas cublas-12.4 curand cufft-13 cublas-13 curand-13 nvrtc)
-check-apps check-apps-mock: all testbin/apps/apps.exe apps-test-runtimes $(call wheels,nvjpeg nvjpeg-13)
-check-apps: testbin/apps/apps testbin/apps/apps.fatbin ## Compare NVIDIA's runtimes and libraries with Linux's on a GPU
+check-apps check-apps-mock: all testbin/apps/apps testbin/apps/apps.exe apps-test-runtimes $(call wheels,nvjpeg nvjpeg-13)
+check-apps: testbin/apps/apps.fatbin ## Compare NVIDIA's runtimes and libraries with Linux's on a GPU
 	$(RUN_TESTS) --real-driver $(APPS_OPTIONS) apps
 
-check-apps-mock: test-programs ## Start NVIDIA's Windows runtimes on the mock driver
+check-apps-mock: test-programs ## Compare how NVIDIA's runtimes start, on the mock driver
 	$(RUN_TESTS) $(APPS_OPTIONS) apps
 
-check-m check-m-mock: all testbin/apps/m_workload.exe $(call wheels,cudart-11.8)
-check-m: testbin/apps/m_workload testbin/apps/m_workload.fatbin $(call wheels,cufft) ## Run M's workload on a GPU
+check-m check-m-mock: all testbin/apps/m_workload testbin/apps/m_workload.exe $(call wheels,cudart-11.8)
+check-m: testbin/apps/m_workload.fatbin $(call wheels,cufft) ## Run M's workload on a GPU
 	$(RUN_TESTS) --real-driver $(M_OPTIONS) m
 
 check-m-mock: testbin/driver/libcuda.so.1 ## Run M's processes and memory test on the mock driver

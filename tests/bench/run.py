@@ -15,6 +15,7 @@ from programs.apps.libraries import library_path
 
 from .servers import Server
 from .strain import Strain
+from .targets import verdict
 
 
 class Row(NamedTuple):
@@ -125,14 +126,19 @@ class Bench:
                 self.samples[title, unit][side].append(value)
 
     def print_table(self) -> None:
-        print(f"| Work | Linux | {self.hosts['Wine'].name} | Ratio | Difference | Also |")
-        print("|---" * 6 + "|")
+        print(f"| Work | Linux | {self.hosts['Wine'].name} | Ratio | Difference | Target | Also |")
+        print("|---" * 7 + "|")
         for (title, unit), sides in self.samples.items():
             native, wine = (statistics.median(sides[side]) for side in SIDES[:2])
             also = "; ".join(f"{side}: {summary(sides[side])}" for side in SIDES[2:] if side in sides)
+            bare = statistics.median(sides[BARE[0]]) if BARE[0] in sides else None
             ratio = f"{wine / native:.3f}" if native else ""
             cells = [f"{title} ({unit})", summary(sides["Linux"]), summary(sides["Wine"]), ratio]
-            print("|", " | ".join([*cells, f"{wine - native:+.3g}", also]), "|")
+            print(
+                "|",
+                " | ".join([*cells, f"{wine - native:+.3g}", verdict(title, native, wine, bare), also]),
+                "|",
+            )
 
 
 def summary(values: list[float]) -> str:

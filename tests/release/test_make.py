@@ -1,15 +1,19 @@
-"""`make install` under a strict umask, and `make uninstall`."""
+"""`make install` under a strict umask, `make uninstall`, `make help` and compile_commands.json."""
 
+import json
 import os
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
+
+TOP = Path(__file__).resolve().parents[2]
 
 
 def make(build, *words):
     command = ["make", "-s", "-C", build, "-o", "all", *words]
-    subprocess.run(command, umask=0o077, check=True, env={**os.environ, "MAKEFLAGS": ""})
+    return subprocess.check_output(command, umask=0o077, text=True, env={**os.environ, "MAKEFLAGS": ""})
 
 
 @pytest.fixture(scope="module")
@@ -48,3 +52,33 @@ def test_the_installed_manual_has_no_broken_link(destination):
         for link in re.findall(r"\]\(([^):#]+)[)#]", page.read_text())
     ]
     assert len(links) > 20 and [link for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_help_lists_each_target_that_the_manual_names(build):
+    listed = {line.split()[0] for line in make(build, "help").splitlines()}
+    pages = "".join(page.read_text() for page in TOP.glob("docs/**/*.md"))
+    named = set(re.findall(r"`make ([a-z-]+)", pages))
+    assert len(named) > 5 and named <= listed
+
+
+def test_the_order_of_the_make_files_does_not_matter(build):
+    def commands(files):
+        words = ["-nB", "-o", "Makefile", "-o", "config.status", f"MAKE_FILES={' '.join(files)}"]
+        command = ["make", "-s", "-C", build, *words, "-o", "compile_commands.json", "check", "check-apps"]
+        return sorted(subprocess.check_output(command, env={**os.environ, "MAKEFLAGS": ""}).splitlines())
+
+    files = sorted(map(str, TOP.glob("*/*.mk")))
+    assert commands(files) == commands(files[::-1])
+
+
+def test_compile_commands_covers_every_source(build):
+    entries = json.loads((build / "compile_commands.json").read_text())
+    covered = {Path(entry["directory"], entry["file"]).resolve() for entry in entries}
+    built = (build / "stage/DLLS").read_text().split()
+    folders = [
+        TOP / "tools",
+        TOP / "tests/harness",
+        TOP / "tests/unit",
+        *(TOP / "dlls" / dll for dll in built),
+    ]
+    assert {path for folder in folders for path in folder.rglob("*.c")} <= covered

@@ -34,7 +34,7 @@ class Test:
 def judge_whole(host: Linux, test: Test, run: Run) -> Outcome:
     """These programs skip only when they cannot do their work at all."""
     outcome = judge(host.name, run)
-    # A worker's summary must not pass for its parent's.
+    # A child process's summary must not pass for its parent's.
     if not outcome.problems and not re.search(rf":{test.name}: [1-9]\d* tests executed", run.stdout):
         outcome.problems.append(f"{host.name} did not reach the end of the test")
     if test.prints and test.prints not in run.stdout.splitlines():
@@ -49,8 +49,7 @@ class Comparison:
 
     @property
     def sides(self) -> list[Linux]:
-        """On the mock driver, only the Windows side is of interest."""
-        return [self.hosts.wine] if self.hosts.on_mock_driver else [self.hosts.linux, self.hosts.wine]
+        return [self.hosts.linux, self.hosts.wine]
 
     def run(self, host: Linux, test: Test) -> Run:
         windows = host is self.hosts.wine
@@ -68,7 +67,7 @@ class Comparison:
         if windows:
             env["WINEPATH"] = ";".join(map(spell, folders))
         else:
-            inherited = os.environ.get("LD_LIBRARY_PATH")
+            inherited = host.environment().get("LD_LIBRARY_PATH")
             env["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, [*map(str, folders), inherited]))
         return host.run(programs / test.program, test.name, *test.arguments, env={**env, **test.env})
 
@@ -87,6 +86,6 @@ class Comparison:
             runs = list(pool.map(lambda host: self.run(host, test), self.sides))
         outcome = sum((judge_whole(host, test, run) for host, run in zip(self.sides, runs)), Outcome())
         if not outcome.problems and not outcome.skips:
-            outcome.problems += differences(runs[0].observations, runs[-1].observations)
+            outcome.problems += differences(runs[0].observations, runs[1].observations)
             outcome = sum((self.run_with_option(test, option, runs[0]) for option in options), outcome)
         return outcome

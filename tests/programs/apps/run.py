@@ -94,7 +94,7 @@ TIMED_PASSES = 9
 def list_cases(args: argparse.Namespace, hosts: Hosts) -> Iterator[Case]:
     comparison = Comparison(hosts, args.deps)
     if args.bench:
-        yield from bench_cases(comparison, BENCHMARKS, TIMED_PASSES)
+        yield from bench_cases(comparison, BENCHMARKS, TIMED_PASSES, target=1.01)
         return
     on_mock = {
         name: dataclasses.replace(CASES[name], prints=line) for name, line in ON_THE_MOCK_DRIVER.items()

@@ -27,7 +27,7 @@ def list_cases(args: argparse.Namespace, hosts: Hosts) -> list[Case]:
     os.environ.pop(VARIABLE, None)
     comparison = Comparison(hosts, args.deps)
     if args.bench:
-        return bench_cases(comparison, STEPS, args.repeat or TIMED_PASSES)
+        return bench_cases(comparison, STEPS, args.repeat or TIMED_PASSES, target=1.02)
     cases = [
         Case(name, partial(scenario.check, comparison))
         for name, scenario in scenarios(memory_limit(), args.safety_stop and args.safety_stop * GIB).items()

@@ -55,7 +55,7 @@ class Comparison:
     def medians(self, value: Callable[[Trial], float | None]) -> list[float]:
         return [statistics.median(value(pair[side]) or 0 for pair in self.timed) for side in (0, 1)]
 
-    def timing(self) -> Outcome:
+    def timing(self, target: float | None = None) -> Outcome:
         linux, wine = self.medians(lambda trial: trial.seconds)
         linux_work, wine_work = self.medians(lambda trial: trial.work_seconds)
         calls = self.medians(lambda trial: sum(trial.calls.values()))[1]
@@ -67,4 +67,9 @@ class Comparison:
         whole = f"the whole run {wine / linux:.2f} of {linux:.3g} s"
         our_ms = calls * self.overhead_ns / 1e6
         ours = f"our {calls:,.0f} calls cause {our_ms:.2g} ms of its {wine - linux:+.2f} s"
-        return Outcome([] if calls else ["it made no call into our DLLs"], remark=f"; {work}{whole}; {ours}")
+        remark = f"; {work}{whole}; {ours}"
+        if target and not (linux_work and wine_work):
+            remark += "; TARGET NOT MEASURED: the program gave no time for its work"
+        elif target and wine_work > target * linux_work:
+            remark += f"; TARGET MISSED: the work should take at most {target:.3f} of Linux's time"
+        return Outcome([] if calls else ["it made no call into our DLLs"], remark=remark)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -15,6 +14,7 @@ from harness.report import Outcome
 
 from .comparison import Comparison, checked
 from .sides import Side, Trial
+from .verdicts import judge_answers, judge_images
 
 PYTHONS = ["linux-python", "windows-python"]
 NUMBA_PARTS = 16
@@ -23,6 +23,8 @@ CLIPS = {
     "hevc": ["-pix_fmt", "yuv420p10le", "-c:v", "libx265", "-preset", "ultrafast"],
 }
 CLIP_FRAMES, CLIP_LOOPS = 30, 20
+# As multiples of Linux's frame rate and time.
+FFMPEG_RATE_TARGET, MITSUBA_TIME_TARGET = 0.97, 1.03
 # What goes before and after the input.
 DECODING = {
     "hwaccel": ("-hwaccel cuda", ""),
@@ -38,30 +40,17 @@ class Recipe(NamedTuple):
     name: str
     labels: list[str]  # of wheels.lock
     compare: Callable[[Comparison], Outcome]
-    # The others have the machine to themselves, for their times.
+    # Whether it may run beside other programs. A timed program runs alone.
     shares_the_machine: bool = False
     tools: list[str] = PYTHONS
+    # The target for the work's time, as a multiple of Linux's. A miss is flagged, and fails nothing.
+    target: float | None = None
 
 
 def pynvml(comparison: Comparison) -> Outcome:
-    """The two systems take turns. An answer that changes between the runs of one system varies."""
     comparison.rounds = 5
     comparison.in_turns(lambda side: side.script("nvml_queries.py"))
-    linux, wine = ([pair[side].run.observations for pair in comparison.timed] for side in (0, 1))
-    varying = {key for key in linux[0] if any(answers.get(key) != linux[0][key] for answers in linux)}
-    # Linux has no driver models; the conformance tests check our answer.
-    steady = {key: text for key, text in linux[0].items() if key not in varying and "DriverModel" not in key}
-    # A reading can also flicker while only Wine looks.
-    got = {
-        key: text if any(run.get(key) == text for run in wine) else wine[0].get(key, "")
-        for key, text in steady.items()
-    }
-    functions = {key.split()[0] for key in steady}
-    values = sum(not text.startswith("'error") for text in steady.values())
-    remark = f"{len(steady)} equal answers from {len(functions)} functions, {values} of them no error"
-    return Outcome(
-        differences(steady, got) if values else ["no answers"], remark=f"{remark}, and {len(varying)} vary"
-    )
+    return judge_answers(*([pair[side].run.observations for pair in comparison.timed] for side in (0, 1)))
 
 
 def numbers(script: str, comparison: Comparison, *args: str) -> Outcome:
@@ -104,13 +93,8 @@ def mitsuba(comparison: Comparison) -> Outcome:
     linux, wine = (
         trial.run.observations for trial in comparison.in_turns(lambda side: side.script("cornell_box.py"))
     )
-    noise, keys = float(linux.pop("noise")), list(linux)
-    apart = math.dist(*([float(image[key]) for key in keys] for image in (linux, wine))) / math.sqrt(
-        len(keys)
-    )
-    remark = f"the images are {apart:.2g} apart, and two seeds {noise:.2g}"
     problems = [] if comparison.timed[0][1].calls["optixLaunch"] else ["OptiX was not used"]
-    return Outcome(problems + ([] if apart <= noise else [remark]), remark=remark)
+    return Outcome(problems) + judge_images(linux, wine)
 
 
 def run_ffmpeg(side: Side, *args: str) -> Trial:
@@ -163,8 +147,14 @@ def all_recipes() -> Iterator[Recipe]:
     yield Recipe("pynvml", ["pynvml"], pynvml)
     for codec in CLIPS:
         for way in DECODING:
-            yield Recipe(f"ffmpeg-{codec}-{way}", ["ffmpeg"], partial(ffmpeg, codec, way), tools=[])
-    yield Recipe("mitsuba", ["mitsuba", "numpy"], mitsuba)
+            yield Recipe(
+                f"ffmpeg-{codec}-{way}",
+                ["ffmpeg"],
+                partial(ffmpeg, codec, way),
+                tools=[],
+                target=1 / FFMPEG_RATE_TARGET,
+            )
+    yield Recipe("mitsuba", ["mitsuba", "numpy"], mitsuba, target=MITSUBA_TIME_TARGET)
     yield Recipe("onnxruntime", ["numpy", "cuda-13", "onnxruntime", "onnx"], onnxruntime)
     for version in (3, 1):
         yield Recipe(

@@ -23,7 +23,7 @@ def check(recipe: Recipe, comparison: Comparison) -> Outcome:
     if missing := [name for name in inputs_of(recipe) if not (comparison.linux.deps / name).exists()]:
         return Outcome(skips=[f"{', '.join(missing)} was not fetched"])
     try:
-        return recipe.compare(comparison) + comparison.timing()
+        return recipe.compare(comparison) + comparison.timing(recipe.target)
     except ProgramFailed as failure:
         return Outcome(["the program failed"], log=str(failure))
 
