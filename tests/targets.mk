@@ -4,8 +4,9 @@
     check-programs check-slurm check-upgrade check-release check-winetest stress fuzz demo bench bench-first-start \
     kit programs-kit programs-inputs apps-test-runtimes
 
-# The tests that `check` and `check-gpu` run, as tests/run names them; the default is all of theirs.
+# Names of tests, as tests/run takes them, to run in place of the target's own.
 TESTS =
+chosen = $(patsubst %,'%',$(or $(TESTS),$1))
 # More options for tests/run, such as --debug-options each.
 TEST_OPTIONS =
 OTHER_WINES =
@@ -19,16 +20,16 @@ wheels = $(1:%=obj/apps/%.fetched)
 check-gpu check-apps check-apps-mock: HOST_OPTIONS += --debug-options each
 
 check: test-programs unit-programs ## Run the tests that need no GPU or download; TESTS='NAME...' chooses some
-	$(RUN_TESTS) $(TESTS:%='%')
+	$(RUN_TESTS) $(call chosen)
 
-check-gpu: test-programs ## Run the conformance, exit, integration and doctor tests on a GPU; takes TESTS too
-	$(RUN_TESTS) --real-driver $(TESTS:%='%')
+check-gpu: test-programs ## Run the conformance, exit, integration and doctor tests on a GPU
+	$(RUN_TESTS) --real-driver $(call chosen)
 
 check-graphics: test-programs ## Run the graphics tests on the mock driver; needs an X display
-	$(RUN_TESTS) graphics
+	$(RUN_TESTS) $(call chosen,graphics)
 
 stress: test-programs ## Run each exit test 100 times
-	$(RUN_TESTS) --repeat 100 lifecycle
+	$(RUN_TESTS) --repeat 100 $(call chosen,lifecycle)
 
 FUZZ_OPTIONS = -seed=1 -runs=200000
 fuzz: obj/fuzz/image test-images ## Fuzz the image parser; needs clang
@@ -43,23 +44,23 @@ apps-test-runtimes: $(call wheels,cudart-11.8 cudart-12.9 cudart-13.0 cudart-13.
 check-apps: $(call wheels,cudart-12.0 cudart-12.4 cufft cublas cublas-12.4 curand cufft-13 cublas-13 curand-13 nvrtc)
 check-apps check-apps-mock: all testbin/apps/apps testbin/apps/apps.exe apps-test-runtimes $(call wheels,nvjpeg nvjpeg-13)
 check-apps: testbin/apps/apps.fatbin ## Compare NVIDIA's runtimes and libraries with Linux's on a GPU
-	$(RUN_TESTS) --real-driver $(APPS_OPTIONS) apps
+	$(RUN_TESTS) --real-driver $(APPS_OPTIONS) $(call chosen,apps)
 
 check-apps-mock: test-programs ## Compare how NVIDIA's runtimes start, on the mock driver
-	$(RUN_TESTS) $(APPS_OPTIONS) apps
+	$(RUN_TESTS) $(APPS_OPTIONS) $(call chosen,apps)
 
 check-m check-m-mock: all testbin/apps/m_workload testbin/apps/m_workload.exe $(call wheels,cudart-11.8)
 check-m: testbin/apps/m_workload.fatbin $(call wheels,cufft) ## Run M's workload on a GPU
-	$(RUN_TESTS) --real-driver $(M_OPTIONS) m
+	$(RUN_TESTS) --real-driver $(M_OPTIONS) $(call chosen,m)
 
 check-m-mock: testbin/driver/libcuda.so.1 ## Run M's processes and memory test on the mock driver
-	$(RUN_TESTS) $(M_OPTIONS) m
+	$(RUN_TESTS) $(M_OPTIONS) $(call chosen,m)
 
 check-dotnet: all testbin/dotnet/scenarios.dll ## Run a C# program on a GPU; needs micromamba
-	$(RUN_TESTS) --real-driver dotnet
+	$(RUN_TESTS) --real-driver $(call chosen,dotnet)
 
 check-dotnet-mock: all testbin/dotnet/scenarios.dll testbin/driver/libcuda.so.1 ## Run the C# program on the mock driver
-	$(RUN_TESTS) dotnet
+	$(RUN_TESTS) $(call chosen,dotnet)
 
 # The names of real programs, with * as a wildcard.
 PROGRAMS = *
@@ -83,7 +84,7 @@ check-programs: programs-inputs testbin/bench testbin/bench.exe ## Compare real 
 # Slurm resolves no name while 127.0.0.1 is the only address.
 check-slurm: all testbin/slurm_job.exe testbin/driver/libcuda.so.1 ## Run docs/m.sbatch on a private Slurm; needs root
 	NVCUDA_PRIVATE_NETWORK=1 unshare --net --pid --mount-proc --kill-child \
-	    sh -c 'ip link set lo up && ip address add 127.0.0.2/8 dev lo && "$$@"; exit' sh env $(RUN_TESTS) slurm
+	    sh -c 'ip link set lo up && ip address add 127.0.0.2/8 dev lo && "$$@"; exit' sh env $(RUN_TESTS) $(call chosen,slurm)
 
 OLD_RELEASE = 31a8610
 OLD_TREE = $(abspath $(DEPS))/release-$(OLD_RELEASE)
@@ -98,11 +99,11 @@ $(OLD_TREE)/built:
 	touch $@
 
 check-upgrade: all testbin/driver/libcuda.so.1 $(OLD_TREE)/built ## Open what the last release stored; needs the git history
-	NVCUDA_OLD_BUILD=$(OLD_TREE)/build $(RUN_TESTS) upgrade
+	NVCUDA_OLD_BUILD=$(OLD_TREE)/build $(RUN_TESTS) $(call chosen,upgrade)
 
 check-release: release ## Test both tarballs; needs micromamba
 	NVCUDA_RELEASE=$(abspath $(RELEASE_TARBALL)) NVCUDA_DIST=$(abspath $(DIST_TARBALL)) NVCUDA_SYSROOT=$(SYSROOT) \
-	    NVCUDA_CONFIGURATION="$(TOOL_CONFIGURATION)" $(RUN_TESTS) tarballs
+	    NVCUDA_CONFIGURATION="$(TOOL_CONFIGURATION)" $(RUN_TESTS) $(call chosen,tarballs)
 
 check-winetest: $(if $(WINE_SOURCE),all testbin/winetest.exe testbin/driver/libcuda.so.1) ## Run under Wine's winetest
 	@test -n "$(WINE_SOURCE)" || { echo "check-winetest needs configure --with-wine-source=DIR" >&2; exit 1; }
