@@ -20,7 +20,7 @@ API_NAME = re.compile(r"\b(cu|cuda|nvml)[A-Z]\w*|\b(CUDA|NVML|CU_|CU[a-z]|libcud
 
 
 def may_use(user: str, used: str) -> bool:
-    """Both are paths in dlls/."""
+    """The arguments are paths in dlls/."""
     (dll, side, *rest), (its_dll, its_side, *its_rest) = user.split("/"), used.split("/")
     if its_dll not in (dll, BRIDGE):
         return False

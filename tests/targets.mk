@@ -46,7 +46,8 @@ check-apps check-apps-mock: all testbin/apps/apps testbin/apps/apps.exe apps-tes
 check-apps: testbin/apps/apps.fatbin ## Compare NVIDIA's runtimes and libraries with Linux's on a GPU
 	$(RUN_TESTS) --real-driver $(APPS_OPTIONS) $(call chosen,apps)
 
-check-apps-mock: test-programs ## Compare how NVIDIA's runtimes start, on the mock driver
+check-apps-mock: testbin/driver/libcuda.so.1 $(if $(filter nvcuvid,$(DLLS)),testbin/driver/libnvcuvid.so.1)
+check-apps-mock: ## Compare how NVIDIA's runtimes start, on the mock driver
 	$(RUN_TESTS) $(APPS_OPTIONS) $(call chosen,apps)
 
 check-m check-m-mock: all testbin/apps/m_workload testbin/apps/m_workload.exe $(call wheels,cudart-11.8)

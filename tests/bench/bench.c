@@ -233,7 +233,7 @@ static void blocked_callbacks(int count)
     }
 }
 
-/* They differ in the padding of their ELF header. */
+/* Loads modules that differ only in the padding of their ELF header. */
 static void distinct_modules(int count)
 {
     static uint32_t serial;

@@ -37,7 +37,7 @@ def start(hosts: Hosts, name: str, library: Path, cache: Path) -> float:
 
 
 def warm(hosts: Hosts, library: Path, cache: Path) -> tuple[float, float, str]:
-    """Its seconds, the least that they could be, and a description."""
+    """Returns the seconds that warm took, the least that it could take, and its last lines."""
     command = [sys.executable, hosts.build / "stage/nvcuda-setup", "warm", library]
     began = time.monotonic()
     env = hosts.linux.environment({"CUDA_CACHE_PATH": str(cache)})

@@ -56,7 +56,7 @@ def unlike_recording(subtest: str, run: Run) -> list[str]:
 
 @cache
 def run_native(driver: Driver, program: Path, subtest: str, record: Path | None) -> tuple[Run, Outcome]:
-    """It never touches the product, so it can fail a case but counts as no pass."""
+    """The native build never touches the product, so its run can fail a case but counts as no pass."""
     run = Linux().run(program, subtest, env=driver.env)
     outcome = judge("Linux", run)
     if driver.version == RECORDED_VERSION:

@@ -15,7 +15,7 @@ ULONG references(void *object);
 /* opengl.c */
 #define GL(type, name) ((type)(void *)wglGetProcAddress(#name))
 bool start_opengl(void);
-/* It is left bound. */
+/* The new buffer is left bound. */
 unsigned int create_gl_buffer(size_t size);
 
 /* paint.c */

@@ -1,4 +1,4 @@
-/* The same sharing through CUDA 13's runtime, whose shim NVCUDA_TEST_CUDART names. */
+/* Direct3D sharing through CUDA 13's runtime, whose shim NVCUDA_TEST_CUDART names. */
 
 #include "graphics.h"
 

@@ -54,7 +54,7 @@ extern const struct kind small_buffer, small_texture;
 
 /* With the runtime that NVCUDA_TEST_CUDART names, if any. */
 bool start_sharing(void);
-/* It starts with pattern 1. Its resource is NULL if Direct3D cannot make it. */
+/* A new sample holds pattern 1. Its resource is NULL if Direct3D cannot make it. */
 struct sample create_sample(struct kind kind, struct format format);
 struct sample registered_sample(struct kind kind, unsigned int flags);
 void end_sample(struct sample *sample);
@@ -70,7 +70,7 @@ enum route
     BY_SUBRESOURCE,
     BY_MIPMAPPED_ARRAY
 };
-/* These need it mapped. The first writes layers from first to last, inclusive. */
+/* CUDA's access needs the sample mapped. The range of layers includes the last one. */
 void write_layers_by_cuda(const struct sample *sample, UINT pattern, enum route route, UINT first, UINT last);
 void write_by_cuda(const struct sample *sample, UINT pattern, enum route route);
 bool cuda_sees(const struct sample *sample, UINT pattern, enum route route);

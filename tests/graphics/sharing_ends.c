@@ -36,7 +36,7 @@ static void test_lost_device(void)
     ok(references(device) == before, "a reference to the device is left\n");
 }
 
-/* Its context has ended, and taken the registration along. */
+/* For a sample whose context has ended, and taken the registration along. */
 static void end_orphan(struct sample *sample)
 {
     EXPECT(CUDA_ERROR_INVALID_HANDLE, cuGraphicsUnregisterResource(sample->handle));
@@ -172,7 +172,7 @@ static void test_detach(void)
     ok(references(device) == before, "a reference to the device is left\n");
 }
 
-/* It holds the primary context, which then ends with it. */
+/* A green context holds the primary context, so both end together. */
 static void test_green_context(void)
 {
     struct sample of_primary = registered_sample(small_texture, 0), of_green;
@@ -214,7 +214,8 @@ static void test_unforeseen_end(void)
     ok(references(device) == before, "a reference to the device is left\n");
 }
 
-/* Once a context has ended with arrays, the mock driver makes no more. So the later cases check the earlier.
+/* Once a context has ended with arrays, the mock driver makes no more. So each later case also checks the
+ * earlier ones.
  */
 START_TEST(sharing_ends)
 {
@@ -233,7 +234,7 @@ START_TEST(sharing_ends)
 
 static struct sample last[3];
 
-/* As the destructors of a plug-in, once Direct3D's threads have been killed. */
+/* Cleans up as a plug-in's destructors do, once Direct3D's threads have been killed. */
 static void clean_up_late(void)
 {
     CUresult mapped = cuGraphicsMapResources(1, &last[0].handle, NULL),

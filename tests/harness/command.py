@@ -72,7 +72,7 @@ def run_on_each_wine(name: str, args: argparse.Namespace, words: Sequence[str]) 
     if suite.module:
         settings["PYTHONPATH"] = str(TESTS)
     for wine in wines if suite.uses_wine else wines[:1]:
-        # The other suites name their Wine themselves.
+        # A suite that is no pytest puts its Wine's version in each title.
         where = f" on {wine}" if suite.paths and suite.uses_wine and len(wines) > 1 else ""
         for title, outcome in run_suite(name, suite_command(name, args, words), {**settings, "WINE": wine}):
             yield title + where, outcome
@@ -98,8 +98,8 @@ def run_suites(
         finally:
             results.put(None)
 
-    # One more than the cores, since a suite often waits for Wine or for a timeout.
-    with ThreadPoolExecutor(args.jobs or len(os.sched_getaffinity(0)) + 1) as pool:
+    # Two for each core, since a suite often waits for Wine, the disk or a timeout.
+    with ThreadPoolExecutor(args.jobs or 2 * len(os.sched_getaffinity(0))) as pool:
         try:
             jobs = [pool.submit(run_group, group) for group in groups]
             for _ in jobs:

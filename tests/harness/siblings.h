@@ -7,7 +7,7 @@
 
 /* As start_cuda(), but the context is that of the runtime that NVCUDA_TEST_CUDART names, if it is set. */
 bool start_context(void);
-/* Runs a tenth of the rounds more first, for caches to fill. */
+/* Checks that the rounds leak nothing, after some extra ones in which caches fill. */
 void check_no_leak(const char *what, int rounds, void (*run_round)(void));
 /* Likewise, but it returns the device bytes that the rounds took, for the caller to judge. */
 int64_t check_no_host_leak(const char *what, int rounds, void (*run_round)(void));

@@ -27,13 +27,19 @@ SUITES = {
         "nvcuda-setup doctor and stats", paths="tools/doctor", default_on=BOTH, pins_memory=False
     ),
     "setup": Suite("install, uninstall and list", paths="tools/setup", default_on=MOCK, pins_memory=False),
+    "first-start": Suite(
+        "nvcuda-setup inspect and warm",
+        paths="tools/first_start",
+        default_on=MOCK,
+        uses_wine=False,
+        pins_memory=False,
+    ),
     "lifecycle": Suite(
         "awkward ways to exit", "integration.lifecycle.run", default_on=BOTH, pins_memory=False
     ),
     **{
         name: Suite(about, module, paths, default_on=MOCK, uses_wine=False, pins_memory=False)
         for name, about, module, paths in [
-            ("first-start", "nvcuda-setup inspect and warm", "", "tools/first_start"),
             ("unit", "C code that needs no Wine, under the sanitizers", "unit.run", ""),
             ("generator", "the generator", "", "tools/generator"),
             ("harness", "the test runner, its comparisons, and the lint of layers", "", "tools/harness"),

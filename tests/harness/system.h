@@ -10,7 +10,7 @@
 void *open_library(const char *path);
 /* NULL if there is none. */
 void *load_driver(void);
-/* These give NULL for a missing name. The second looks in the driver, once that is loaded or linked. */
+/* Both give NULL for a missing name. find_export() looks in the driver, once that is loaded or linked. */
 void *library_symbol(void *library, const char *name);
 void *find_export(const char *name);
 

@@ -42,7 +42,7 @@ static size_t misbehave_for_occupancy(UNUSED int block_size)
     return 0;
 }
 
-/* It takes the mock driver's lock. */
+/* cuDeviceGetName takes the mock driver's lock. */
 static void ask_for_name(UNUSED void *data)
 {
     char name[64];
@@ -134,7 +134,7 @@ START_TEST(few_descriptors)
     wait_for(&stage, 2);
 }
 
-/* As a protected game does. Without Wine's emulation, Linux would run one of its own calls. */
+/* Makes a raw system call, as a protected game does. Wine must emulate it, or Linux would run it. */
 START_TEST(system_call)
 {
     const char *close_stub = (const char *)GetProcAddress(GetModuleHandleA("ntdll.dll"), "NtClose");

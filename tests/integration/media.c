@@ -31,7 +31,7 @@ START_TEST(windows_only)
 
     for (size_t i = 0; i < ARRAY_SIZE(names); i++)
     {
-        /* As OptiX's own loader builds the path. */
+        /* OptiX's own loader builds the path in this way. */
         sprintf(path + GetSystemDirectoryA(path, sizeof(path)), "\\%s", names[i][0]);
         printf("%s = %d\n", names[i][1],
                ((int (*)(void *, ...))library_symbol(open_library(path), names[i][1]))(NULL, NULL, NULL));

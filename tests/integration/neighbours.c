@@ -82,7 +82,7 @@ static DWORD WINAPI wait_in_driver(__attribute__((unused)) void *argument)
     return printf("result = %d\n", LATE(cuCtxSetLimit)((CUlimit)WAIT_FOR_STAGE, (size_t)&stage));
 }
 
-/* As a garbage collector does, which then scans the stack from there up. */
+/* Suspends a thread as a garbage collector does, which then scans the stack from its pointer up. */
 static void suspend(void)
 {
     CONTEXT registers = {.ContextFlags = CONTEXT_CONTROL};

@@ -50,7 +50,7 @@ static void call_often(void *count)
     for (intptr_t i = 0; i < (intptr_t)count; i++) cuDriverGetVersion(&version);
 }
 
-/* It never returns: Wine can lose the exit code if a thread ends during TerminateProcess. */
+/* This thread never returns: Wine can lose the exit code if a thread ends during TerminateProcess. */
 static void call_until_killed(void *count)
 {
     call_often((void *)100);
@@ -233,7 +233,7 @@ START_TEST(write_images)
     write_file("noted.cubin", noted.data, noted.size);
 }
 
-/* It ends just before a page that cannot be read. */
+/* The returned image ends just before a page that cannot be read. */
 static struct image read_image(const char *path)
 {
     char *memory = VirtualAlloc(NULL, 2 * MIB, MEM_COMMIT | MEM_RESERVE, PAGE_READWRITE);
@@ -291,7 +291,7 @@ START_TEST(load)
            values[1] != (void *)-1);
 }
 
-/* So large that a copy of it is unmapped when it is freed. */
+/* The image is so large that a copy of it is unmapped when it is freed. */
 START_TEST(preserved_library)
 {
     static char ptx[4 * MIB] = ".version 6.3\n.target sm_999\n.address_size 64\n";

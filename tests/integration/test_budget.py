@@ -11,7 +11,7 @@ import pytest
 from harness.hosts import scratch_prefix
 
 OUT_OF_MEMORY = "2"
-SLOT = struct.Struct("<QQii8x")  # of struct account_file
+SLOT = struct.Struct("<QQii8x")  # of struct counter_file
 
 
 @pytest.mark.parametrize("setting", ["8M", " 8 mib\r", '"0.0078125G"', "8388608"])
@@ -42,14 +42,14 @@ def holding(prefix, build, mib):
 
 
 def announce_exit(pid):
-    """As the process does when it starts to end; others then wait for its memory."""
+    """Marks the slot as a process does when it starts to end; others then wait for its memory."""
     marked = 0
     for path in Path("/dev/shm").glob(f"wine-nvcuda-pinned-{os.geteuid()}-*"):
-        with path.open("r+b") as file, mmap.mmap(file.fileno(), 0) as account:
-            for offset in range(SLOT.size, len(account), SLOT.size):
-                group, pages, owner, _ = SLOT.unpack_from(account, offset)
+        with path.open("r+b") as file, mmap.mmap(file.fileno(), 0) as counter:
+            for offset in range(SLOT.size, len(counter), SLOT.size):
+                group, pages, owner, _ = SLOT.unpack_from(counter, offset)
                 if owner == pid:
-                    SLOT.pack_into(account, offset, group, pages, owner, True)
+                    SLOT.pack_into(counter, offset, group, pages, owner, True)
                     marked += 1
     assert marked
 

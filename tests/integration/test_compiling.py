@@ -35,7 +35,7 @@ def test_a_long_load_is_named_while_it_lasts(probe, tmp_path, shims, linux_runti
 
 @pytest.mark.mock_driver
 def test_short_loads_add_up_to_one_notice_that_warm_prevents(probe, installed, build, tmp_path):
-    """They are in the program's own file, and go through the runtime's private table."""
+    """The images are in the program's own file, and go through the runtime's private table."""
     caches = [tmp_path / name for name in ("cold", "warm")]
     warm = [build / "stage/nvcuda-setup", "warm", "--jobs=30", build / "testbin/slow_images.exe"]
     caches[0].mkdir()

@@ -83,7 +83,7 @@ def test_cuda_processes_of_the_prefix_have_windows_ids_and_others_stay_apart(nvm
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(command, env=installed.environment(), **pipes) as other:
         windows_id = int(other.stdout.readline())
-        # The second stands for a Linux process that has the same number.
+        # The second id plays a Linux process that has the same number.
         run = nvml("processes", TEST_DRIVER_PROCESSES=f"{other.pid} {windows_id} 1")
     ids = [int(run.shown[f"id {index}"]) for index in range(4)]
     assert ids == [int(run.shown["own id"]), windows_id, other.pid, 1]

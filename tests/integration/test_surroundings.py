@@ -83,7 +83,7 @@ def test_each_dll_has_a_drivers_file_version_and_our_product_version(build):
         _, major, last, second_last = struct.unpack_from(
             "<4H", content, content.index(b"\xbd\x04\xef\xfe") + 8
         )
-        # As programs work it out: 32.0.15.8088 is 580.88.
+        # Programs read the driver's version from the last five digits: 32.0.15.8088 is 580.88.
         assert major == 32 and 58000 <= second_last % 10 * 10000 + last < 70000
         assert f"FileVersion\0\x0032.0.{second_last}.{last}".encode("utf-16-le") in content
         assert f"ProductVersion\0{version}".encode("utf-16-le") in content

@@ -59,7 +59,7 @@ static size_t longest_run(const struct map *map)
     return longest;
 }
 
-/* As the end of a context does. Each search walks a run, so long ones would make that quadratic. */
+/* The end of a context removes keys in table order. Long runs of full slots would make that quadratic. */
 START_TEST(removing_keys_in_its_own_order_does_not_crowd_it)
 {
     static const uint64_t strides[] = {512, 4096, 2 * MIB};

@@ -1,4 +1,4 @@
-/* The shared counter of pinned memory. Two accounts in one process stand for two processes. */
+/* The shared counter of pinned memory. Two handles to it in one process play two processes. */
 
 #include <fcntl.h>
 #include <signal.h>

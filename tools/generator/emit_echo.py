@@ -16,7 +16,7 @@ def is_real(parameter: Parameter) -> bool:
 
 
 def value(export: Export, parameter: Parameter) -> str:
-    """It differs for each parameter. An integer has the top bit of every narrower one set."""
+    """A value unique to the parameter. In an integer, the top bit of every narrower type is set."""
     digest = hashlib.sha256(f"{export.name} {parameter.name}".encode()).digest()
     bits = int.from_bytes(digest[:8], "little") | 0x8000000080008080
     if isinstance(parameter.type, Record):

@@ -13,7 +13,7 @@ OLD_DRIVERS = (10000, 11040)
 
 
 def argument_kind(parameter: Parameter) -> str:
-    """As export_list.h describes them."""
+    """The letter for a parameter's kind; export_list.h explains the letters."""
     kind = parameter.type
     if isinstance(kind, Record):
         return "s"

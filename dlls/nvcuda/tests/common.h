@@ -45,14 +45,14 @@ extern CUcontext context;
 
 /* Makes device 0's primary context current. Skips and returns false if there is no GPU. */
 bool start_cuda(void);
-/* These skip and return false if the need is not met. */
+/* Each need_ function skips, and returns false, if the need is not met. */
 bool need_gpu(const char *what);
 bool need_mock_driver(const char *what);
 bool need_version(int version, const char *what);
 
 bool is_windows_only(const char *symbol);
 
-/* It has no time limit: the runner ends a test that hangs. */
+/* Waits for the counter with no time limit: the runner ends a test that hangs. */
 void wait_for(const atomic_int *counter, int value);
 void write_file(const char *path, const void *data, size_t size);
 bool file_has_content(const char *path);

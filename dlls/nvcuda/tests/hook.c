@@ -90,7 +90,7 @@ static void test_nesting_and_leaving(void)
     nested_function = load_kernel("fill");
     calls = 0;
     nest(0);
-    /* As a C++ exception would. Frames that stayed behind would use up the stack. */
+    /* The callback jumps out, as a C++ exception would. Frames that stayed behind would use up the stack. */
     if (setjmp(way_out)) jumps++;
     if (jumps < 10000) cuOccupancyMaxPotentialBlockSize(&grid, &block, nested_function, jump_out, 0, 0);
     ok(jumps == 10000, "the call returned after %d jumps\n", jumps);

@@ -125,7 +125,7 @@ static void test_windows_spellings(void)
     check_folder("c:/NVCUDA TEST//", FOLDER "\\");
     check_folder("C:\\windows\\..\\nvcuda test\\.\\", FOLDER "\\");
 
-    /* This does not move the Unix working directory. */
+    /* SetCurrentDirectory does not move the Unix working directory. */
     SetCurrentDirectoryA(FOLDER);
     check_folder("", FOLDER "\\");
     check_folder("C:", FOLDER "\\");

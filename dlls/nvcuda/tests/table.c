@@ -17,7 +17,7 @@ static void *const *get_table(CUuuid uuid)
     return table;
 }
 
-/* Its size, and which slots are empty. */
+/* Observes a private table's size, and which of its slots are empty. */
 static void observe_table(const char *hex)
 {
     const void *table = NULL;

@@ -117,7 +117,7 @@ static uintptr_t suspend_for_stack_pointer(HANDLE thread)
     return registers.Rsp;
 }
 
-/* As a garbage collector does, to the caller and to the thread that runs its callbacks. */
+/* Suspends the calling thread and the callback thread, as a garbage collector does. */
 static void test_suspension(void)
 {
     int off_stack = 0, rounds_before = 0, after_progress = 0;

@@ -50,7 +50,7 @@ static int jump_out(UNUSED void *data, UNUSED CUVIDEOFORMAT *format)
     longjmp(way_out, 1);
 }
 
-/* As a C++ program does that throws from a callback. The thread must be of use afterwards. */
+/* Jumps out of a callback, as a C++ exception does. The thread must still work afterwards. */
 static int on_packet_after_jumping(void *player, CUVIDSOURCEDATAPACKET *packet)
 {
     CUVIDPARSERPARAMS params = {

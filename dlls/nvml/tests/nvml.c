@@ -133,7 +133,7 @@ START_TEST(nvml_driver_model)
     ok(current == NVML_DRIVER_WDDM && pending == NVML_DRIVER_WDDM, "got %d and %d\n", current, pending);
     EXPECT(NVML_ERROR_INVALID_ARGUMENT, nvmlDeviceGetDriverModel_v2(device, NULL, NULL));
     EXPECT(NVML_ERROR_INVALID_ARGUMENT, nvmlDeviceGetDriverModel_v2(NULL, &current, &pending));
-    /* These never reach Linux. */
+    /* The DLL answers these calls itself. */
     CHECK(nvmlDeviceSetDriverModel(device, NVML_DRIVER_WDDM, 0));
     EXPECT(NVML_ERROR_NOT_SUPPORTED, nvmlDeviceSetDriverModel(device, NVML_DRIVER_WDM, 0));
 #else

@@ -49,7 +49,7 @@ static void copy_later(void *argument)
     free(argument);
 }
 
-/* As in the real driver, a thread of its own does these copies. */
+/* As in the real driver, one of the driver's threads does batched copies. */
 CUresult cuMemcpyBatchAsync_v2(CUdeviceptr *targets, CUdeviceptr *sources, size_t *sizes, size_t count,
                                UNUSED CUmemcpyAttributes *attributes, UNUSED size_t *indices,
                                UNUSED size_t attribute_count, CUstream stream)

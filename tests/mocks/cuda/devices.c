@@ -100,7 +100,7 @@ CUresult cuDeviceGet(CUdevice *device, int ordinal)
     return CUDA_SUCCESS;
 }
 
-/* It writes under the lock, so a bad pointer leaves the lock held, as a fault in the real driver can. */
+/* Writes under the lock, so a bad pointer leaves the lock held, as a fault in the real driver can. */
 CUresult cuDeviceGetName(char *name, int size, CUdevice device)
 {
     LOCKED;
@@ -166,7 +166,7 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
     return CUDA_SUCCESS;
 }
 
-/* It has no OpenGL of its own, and says that any context is on the last device. */
+/* The mock has no OpenGL, and says that every OpenGL context is on the last device. */
 CUresult cuGLGetDevices_v2(unsigned int *count, CUdevice *devices, unsigned int capacity,
                            UNUSED CUGLDeviceList list)
 {

@@ -15,7 +15,7 @@ enum misbehaviour
     RUN_BAD_INSTRUCTION,
     GET_CTRL_C,
     TAKE_TIME, /* milliseconds */
-    /* These take the address of a stage, an atomic_int, and raise it to 1. */
+    /* For the following, the value is the address of an atomic_int, the stage, which the mock sets to 1. */
     KEEP_LOCK,             /* for ever */
     FAULT_WITH_LOCK,       /* once the stage is 2 */
     WAIT_FOR_STAGE,        /* until it is 2 */

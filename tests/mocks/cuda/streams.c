@@ -11,7 +11,7 @@
 
 __thread bool in_callback;
 
-/* The time limit tells it from a wait for a lock. */
+/* The time limit keeps this from looking like a wait for a lock. */
 static void await_zero(atomic_int *pending)
 {
     for (int seen; (seen = *pending);)

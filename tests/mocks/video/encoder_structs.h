@@ -43,7 +43,7 @@ static inline unsigned char pattern_byte(enum encoder_struct kind, uint32_t api,
 }
 #define PATTERN_START 72
 
-/* This pointer is followed, so it has no pattern. */
+/* The pointer to the configuration is dereferenced, so it cannot hold a pattern. */
 static inline bool is_configuration(enum encoder_struct kind, size_t offset)
 {
     return kind == INITIALIZE &&

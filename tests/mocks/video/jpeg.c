@@ -43,7 +43,7 @@ static CUresult add_five(uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_
     return (a + 2 * b + 3 * c + 4 * d + 5 * e) >> 32;
 }
 
-/* As the real library does, it fills the last word and leaves a gap before it. */
+/* Like the real library, this fills the table's last word and leaves a gap before it. */
 CUresult __std_2U4S4U_X08(jpeg_decoder_table *table)
 {
     if (!table) return CUDA_ERROR_INVALID_VALUE;
@@ -57,7 +57,7 @@ CUresult __std_2U4S4U_X08(jpeg_decoder_table *table)
     return CUDA_SUCCESS;
 }
 
-/* Its first word is a version, which the caller sets. */
+/* The table's first word is a version, which the caller sets. */
 CUresult __std_2U4S4AD_X08(jpeg_encoder_table *table)
 {
     if (!table) return CUDA_ERROR_INVALID_VALUE;

@@ -86,7 +86,7 @@ START_TEST(two_runtimes)
     ok(version != other_version, "both runtimes are %d\n", version);
     observe("versions = %d and %d", version, other_version);
 
-    /* They share the primary context, so a reset by one must make both load their code again. */
+    /* The two runtimes share the primary context, so a reset by one must make both load their code again. */
     for (int round = 0; round < 2; round++)
     {
         unsigned int *values = new_device_values();

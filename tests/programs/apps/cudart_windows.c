@@ -85,7 +85,7 @@ START_TEST(entry_points)
     observe("its last error = %d", cudart.cudaGetLastError());
 }
 
-/* Its reserved members have another size on Linux. */
+/* cudaPointerAttributes' reserved members have another size on Linux. */
 START_TEST(pointer_attributes)
 {
     struct

@@ -102,7 +102,7 @@ static void encode_picture(void)
     observe_bytes("encoded", jpeg, jpeg_size);
 }
 
-/* It clears the outputs, so that the next way of decoding must write them again. */
+/* Also clears the outputs, so that the next way of decoding must write them again. */
 static void check_outputs(const char *way, size_t count)
 {
     static unsigned char first[BYTES], other[BYTES];
@@ -204,7 +204,7 @@ START_TEST(nvjpeg)
     must(nvjpeg.Destroy(handle));
 }
 
-/* It needs no kernel. nvJPEG counts the engines through nvcuvid.dll's private table. */
+/* Starting needs no kernel. nvJPEG counts the engines through nvcuvid.dll's private table. */
 START_TEST(nvjpeg_start)
 {
     unsigned int engines = 0, cores = 0;

@@ -15,7 +15,7 @@ class Notes:
     @pytest.fixture(scope="class")
     @classmethod
     def initialize_from_pytest_config(cls, request):
-        """Its tests need this from a conftest.py that the wheel lacks."""
+        """Numba's tests need this fixture from a conftest.py that the wheel lacks."""
         request.cls._dump_failed_filechecks = False
 
     def pytest_runtest_logreport(self, report):
@@ -36,7 +36,7 @@ if __name__ == "__main__":
     files = [name for name in files if not name.startswith(("benchmarks", "cudasim"))]
     files = files[int(sys.argv[1]) :: int(sys.argv[2])]
     chosen = [f"numba.cuda.tests.{name.removesuffix('.py').replace('/', '.')}" for name in files]
-    # Those take half of the GPU's memory or more, as managed memory.
+    # The subscribe tests take half of the GPU's memory or more, as managed memory.
     options = ["-q", "-p", "no:cacheprovider", "--tb=short", "-k", "not subscribe", f"--rootdir={TESTS}"]
     pytest.main(
         [*options, "--continue-on-collection-errors", "--import-mode=importlib", "--pyargs", *chosen],

@@ -133,7 +133,7 @@ def ffmpeg(codec: str, way: str, comparison: Comparison) -> Outcome:
     trials = comparison.once(partial(decode, short, "md5"), together=True)
     linux, wine = (re.findall(r"MD5=\w+", trial.run.stdout) for trial in trials)
     problems = [] if linux and linux == wine else [f"Linux has {linux}, and Wine {wine}"]
-    # It falls back to the CPU with no error.
+    # ffmpeg falls back to the CPU with no error.
     if trials[1].calls["cuvidDecodePicture"] < CLIP_FRAMES:
         problems.append("the GPU did not decode every frame")
     comparison.in_turns(partial(decode, long, "null"))

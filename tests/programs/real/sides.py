@@ -28,7 +28,7 @@ MICROSOFTS_DLLS = "ucrtbase,msvcp140,msvcp140_1,msvcp140_atomic_wait,vcruntime14
 class Trial:
     run: Run
     seconds: float
-    # Those of the part that the program timed itself, if any.
+    # The seconds of the part that the program timed itself, if any.
     work_seconds: float | None = None
     # Into our DLLs, by function.
     calls: Counter[str] = field(default_factory=Counter)

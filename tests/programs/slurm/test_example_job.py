@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 
 import pytest
-from first_start.made_programs import slow, write_program
 from harness.hosts import scratch_prefix
+from made_programs import slow, write_program
 
 from programs.m_workload.memory_limit import memory_limit
 from programs.slurm.cluster import GPU_COUNT, running_cluster, wait_until

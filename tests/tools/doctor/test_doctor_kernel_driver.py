@@ -22,7 +22,7 @@ WORKING = "\ngpu 0\nkernel right\nfinished\n"
 
 @pytest.fixture
 def root():
-    """Not tmp_path, which another user cannot enter."""
+    """A mock file system. It is not in tmp_path, which another user cannot enter."""
     with tempfile.TemporaryDirectory(dir="/tmp") as folder:
         root = Path(folder)
         (root / "proc/driver/nvidia").mkdir(parents=True)

@@ -35,7 +35,7 @@ def fatbin(*entries):
 
 
 def concatenated(*entries):
-    """As `fatbinary --concat` of CUDA 13.5 lists entries, here each with an identifier."""
+    """Lists entries as `fatbinary --concat` of CUDA 13.5 does, here each with an identifier."""
     headers = b"".join(
         each[:32] + struct.pack("<II", 64, 8) + each[40:64] + b"hello.cu" + bytes(8) for each in entries
     )
@@ -77,7 +77,7 @@ def slow(name, unpacked=1000, ms=0, mib=0):
 
 
 def program(images=(), imports=(), data=b"", machine=0x8664, clr_flags=None):
-    """Its addresses equal its offsets."""
+    """In the file that this makes, addresses equal offsets."""
     start = 0x400
     names_at = start + 20 * (len(imports) + 1) + 24
     table = b"".join(struct.pack("<12xI4x", names_at + 64 * index) for index in range(len(imports))) + bytes(

@@ -3,6 +3,8 @@
 import itertools
 import os
 import shutil
+import tempfile
+from pathlib import Path
 
 import pytest
 from setup_support import SYSTEM32, USER_REG, make_prefix, make_stage, pe_file, snapshot, write
@@ -10,6 +12,13 @@ from setup_support import SYSTEM32, USER_REG, make_prefix, make_stage, pe_file, 
 KILLED = 137
 NEWER_DLLS = ["nvcuda", "nvEncodeAPI64"]
 OLDER = ("0.1.0", ["nvcuda", "dropped"])
+
+
+@pytest.fixture
+def tmp_path():
+    """In memory, since these tests replace and delete thousands of small files."""
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        yield Path(folder)
 
 
 def killed_at(step, setup, *args):

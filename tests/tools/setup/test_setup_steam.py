@@ -11,7 +11,7 @@ from launcher_files import launch_options, steam_game, steam_shortcuts
 from nvcuda_setup.launchers import discovery, shell
 from setup_support import SYSTEM32, TOOLS, assert_refused, make_prefix, snapshot, write
 
-# Its bytes include those that end a text and a section.
+# This id's bytes include the ones that end a string and a section in shortcuts.vdf.
 SHORTCUT = 0x9A000801
 
 

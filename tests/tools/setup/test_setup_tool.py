@@ -48,7 +48,7 @@ def runs(folder):
 
 
 def released_tool(shelf, base, *prefixes):
-    """As version 0.1.0 laid it out, with the folder named as the tool."""
+    """The tool is laid out as by version 0.1.0, with the folder named as the tool."""
     folder = write(shelf / NAME / "proton", "the earlier script").parent
     write(folder / "compatibilitytool.vdf", f'compatibilitytools {{ compat_tools {{ "{NAME}" {{ }} }} }}')
     (folder / "base").symlink_to(base)

@@ -5,7 +5,7 @@
 
 #include "system.h"
 
-/* One process's ends. Commands go to the child. */
+/* One process's ends of the two pipes. Commands go to the child. */
 struct pipes
 {
     intptr_t commands, replies, heartbeat;

@@ -5,7 +5,7 @@
 
 #include "runtime.h"
 
-/* Its address stands for the kernel or constant in calls to the runtime. */
+/* This struct's address identifies the kernel or constant in calls to the runtime. */
 struct device_symbol
 {
     const char *name;
