@@ -68,7 +68,8 @@ def report(results: Iterable[Result], seconds: Mapping[str, float], name_suites:
             failures.append(lines[0])
         elif outcome.skips:
             totals["skipped"] += 1
-            reasons[reason := "; ".join(dict.fromkeys(outcome.skips))] += 1
+            reason = "; ".join(dict.fromkeys(outcome.skips))
+            reasons[reason] += 1
             lines = [f"SKIP {title}: {reason}"]
         else:
             totals["passed"] += 1
