@@ -22,6 +22,7 @@ MAX_IMPORTS, MAX_NAME = 4096, 256
 
 class Section(NamedTuple):
     name: bytes
+    size_in_memory: int
     address: int
     size: int
     offset: int
@@ -56,7 +57,7 @@ def read_header(path: Path) -> Header | None:
             if magic != b"MZ" or signature != b"PE\0\0":
                 return None
             optional = file.read(optional_size)
-            sections = [Section(*struct.unpack("<8s4xIII12xI", file.read(40))) for _ in range(count)]
+            sections = [Section(*struct.unpack("<8sIIII12xI", file.read(40))) for _ in range(count)]
         except struct.error:
             return None
     length = path.stat().st_size

@@ -133,7 +133,7 @@ def _read_program(path: Path, file: BinaryIO, header: pe.Header) -> Contents:
                 contents.modules.append(image)
             else:
                 contents.pieces[tuple(target._replace(size=0) for target in image.targets)] += 1
-        if section.name == MODULE_SECTION and count == earlier:
+        if section.name == MODULE_SECTION and section.size_in_memory and count == earlier:
             raise SetupError("its images are packed, or in a form that is not read")
     # NVIDIA's DLLs hold their own name with a longer version, which is no dependency.
     own = libraries.family(path.name)
