@@ -47,9 +47,10 @@ def test_other_formats_under_the_same_suffixes_are_passed_over(inspect, folder):
     assert inspect(folder)["files"] == []
 
 
-def test_an_empty_section_of_images_hides_nothing(inspect, folder):
+def test_an_empty_section_of_images_hides_nothing(command, folder):
     write_program(folder / "a.exe", b"", imports=["nvcuda.dll"])
-    assert inspect(folder)["verdict"] == "runs as it is"
+    status, out, _ = command("inspect", folder)
+    assert status == 0 and "Verdict: runs as it is\n" in out
 
 
 @pytest.mark.parametrize(
