@@ -49,7 +49,8 @@ def list_subtests(host: Linux, program: Path) -> list[str]:
 
 def unlike_recording(subtest: str, run: Run) -> list[str]:
     """The mock driver skips much, but what it does answer must be what the real driver answered."""
-    recorded = read_observations(RECORDING / f"{subtest}.txt")
+    path = RECORDING / f"{subtest}.txt"
+    recorded = read_observations(path) if path.exists() else {}
     observed = {key: value for key, value in run.observations.items() if not key.startswith(UNRECORDED)}
     return differences({key: recorded.get(key, "no recording") for key in observed}, observed)
 
@@ -65,7 +66,7 @@ def run_native(driver: Driver, program: Path, subtest: str, record: Path | None)
         )
     if "skipped: no CUDA device" in run.stdout:
         outcome.problems.append("there is no CUDA device")
-    if record:
+    if record and run.observations:
         record.mkdir(parents=True, exist_ok=True)
         lines = (f"{key} = {value}\n" for key, value in run.observations.items())
         (record / f"{subtest}.txt").write_text("".join(lines))
