@@ -13,7 +13,7 @@ nvmlReturn_t get_mask(struct call *call, unsigned int *count, unsigned long **ma
 
     if (!given || !size) return forward(call);
     *count -= *count / 2;
-    if (!(*mask = calloc(*count, sizeof(uint64_t)))) return NVML_ERROR_MEMORY;
+    if (!(*mask = calloc(*count, 2 * sizeof(**mask)))) return NVML_ERROR_MEMORY;
     if (!(result = forward(call))) memcpy(given, *mask, size);
     free(*mask);
     return result;
