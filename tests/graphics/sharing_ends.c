@@ -150,6 +150,26 @@ static void test_reset(void)
     end_orphan(&texture);
 }
 
+static void try_to_end(void *handle)
+{
+    EXPECT(CUDA_ERROR_NOT_PERMITTED, cuDevicePrimaryCtxReset_v2(0));
+    EXPECT(CUDA_ERROR_NOT_PERMITTED, cuDevicePrimaryCtxRelease_v2(0));
+    EXPECT(CUDA_ERROR_NOT_PERMITTED, cuCtxDestroy_v2(context));
+    EXPECT(CUDA_ERROR_NOT_PERMITTED, cuGraphicsUnregisterResource(handle));
+}
+
+static void test_refused_end(void)
+{
+    struct sample texture = registered_sample(small_texture, 0);
+
+    CHECK(cuLaunchHostFunc(NULL, try_to_end, texture.handle));
+    CHECK(cuCtxSynchronize());
+    EXPECT(CUDA_ERROR_INVALID_CONTEXT, cuCtxDestroy_v2(context));
+    map_survivor(&texture);
+    UNMAP(texture);
+    end_sample(&texture);
+}
+
 /* Only the last detach ends the context, and only while it is current. */
 static void test_detach(void)
 {
@@ -221,6 +241,7 @@ START_TEST(sharing_ends)
 {
     if (!start_sharing()) return;
     test_lost_device();
+    test_refused_end();
     test_release();
     if (!api.runtime) test_green_context();
     test_reset();

@@ -74,7 +74,6 @@ static void test_states(void)
     EXPECT(CUDA_ERROR_INVALID_VALUE, api.get_array(&array, texture.handle, 1, 0));
     EXPECT(CUDA_ERROR_INVALID_VALUE, api.get_array(&array, texture.handle, 0, 1));
     write_by_cuda(&buffer, 2, BY_SUBRESOURCE);
-    EXPECT(CUDA_ERROR_ALREADY_MAPPED, api.unregister(buffer.handle));
     if (!api.runtime)
     {
         CHECK(cuCtxSetCurrent(NULL));
@@ -86,6 +85,48 @@ static void test_states(void)
     ok(direct3d_sees(&buffer, 2), "the errors lost what CUDA wrote\n");
     end_sample(&buffer);
     end_sample(&texture);
+}
+
+static void test_unregistering_while_mapped(void)
+{
+    struct sample texture = registered_sample(small_texture, 0);
+
+    MAP(texture);
+    write_by_cuda(&texture, 2, BY_SUBRESOURCE);
+    CHECK(api.unregister(texture.handle));
+    EXPECT(CUDA_ERROR_INVALID_HANDLE, api.unmap(1, &texture.handle, NULL));
+    ok(direct3d_sees(&texture, 2), "what CUDA wrote is lost\n");
+    texture.handle = NULL;
+    end_sample(&texture);
+}
+
+/* Debian's Wine cannot open a resource on a second device. DXVK keeps a staging buffer's pointer valid, so
+ * this reads the memory as such a device would, with no call that could flush. */
+static void test_flush(void)
+{
+    struct kind kind = small_buffer;
+    D3D11_MAPPED_SUBRESOURCE mapped;
+    volatile uint32_t *memory;
+    struct sample buffer;
+    uint32_t before;
+
+    if (!getenv("NVCUDA_TEST_DXVK"))
+    {
+        skip("only DXVK shows a resource's memory\n");
+        return;
+    }
+    kind.usage = D3D11_USAGE_STAGING;
+    buffer = registered_sample(kind, 0);
+    ID3D11DeviceContext_Map(immediate, buffer.resource, 0, D3D11_MAP_READ, 0, &mapped);
+    memory = mapped.pData;
+    before = *memory;
+    ID3D11DeviceContext_Unmap(immediate, buffer.resource, 0);
+    MAP(buffer);
+    write_by_cuda(&buffer, 2, BY_SUBRESOURCE);
+    UNMAP(buffer);
+    for (int i = 0; i < 1000 && *memory == before; i++) sleep_ms(10);
+    ok(*memory != before, "the unmap did not reach the resource's memory\n");
+    end_sample(&buffer);
 }
 
 static void linger(void *has_ended)
@@ -182,12 +223,16 @@ static void test_threads(void)
 {
     struct thread *threads[THREADS];
     ID3D10Multithread *guard = NULL;
+    struct sample first;
 
     ID3D11Device_QueryInterface(device, &IID_ID3D10Multithread, (void **)&guard);
-    ID3D10Multithread_SetMultithreadProtected(guard, TRUE);
+    ID3D10Multithread_SetMultithreadProtected(guard, FALSE);
+    first = registered_sample(small_buffer, 0);
+    ok(ID3D10Multithread_GetMultithreadProtected(guard), "registering left the device unprotected\n");
     for (int i = 0; i < THREADS; i++) threads[i] = start_thread(share_repeatedly, NULL);
     for (int i = 0; i < THREADS; i++) join_thread(threads[i]);
     ID3D10Multithread_Release(guard);
+    end_sample(&first);
 }
 
 /* More than the DLL keeps on its stack. */
@@ -229,6 +274,8 @@ START_TEST(sharing_rules)
     if (!start_sharing()) return;
     test_registering();
     test_states();
+    test_unregistering_while_mapped();
+    test_flush();
     test_streams();
     test_device_state();
     test_threads();

@@ -117,12 +117,19 @@ CUresult cuCtxCreate_v2(CUcontext *context, UNUSED unsigned int flags, CUdevice 
 }
 ALIAS(cuCtxCreate, cuCtxCreate_v2);
 
-CUresult cuCtxDestroy_v2(CUcontext context)
+static CUresult destroy_context(CUcontext context)
 {
-    REQUIRE(context && context->active, CUDA_ERROR_INVALID_VALUE);
     end_context(context);
     if (depth && stack[depth - 1] == context) depth--;
     return CUDA_SUCCESS;
+}
+
+CUresult cuCtxDestroy_v2(CUcontext context)
+{
+    TRY(check_initialized());
+    REQUIRE(context && context->active, CUDA_ERROR_INVALID_VALUE);
+    REQUIRE(context != primaries[context->device], CUDA_ERROR_INVALID_CONTEXT);
+    return destroy_context(context);
 }
 
 CUresult cuCtxAttach(CUcontext *context, UNUSED unsigned int flags)
@@ -136,7 +143,7 @@ CUresult cuCtxAttach(CUcontext *context, UNUSED unsigned int flags)
 CUresult cuCtxDetach(CUcontext context)
 {
     REQUIRE(depth && stack[depth - 1] == context, CUDA_ERROR_INVALID_CONTEXT);
-    if (!context->references) return cuCtxDestroy_v2(context);
+    if (!context->references) return destroy_context(context);
     context->references--;
     return CUDA_SUCCESS;
 }

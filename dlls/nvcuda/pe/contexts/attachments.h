@@ -13,6 +13,12 @@ void *find_attachment(CUcontext context, const void *key);
 /* Does not release the value. */
 void detach_from_context(CUcontext context, const void *key);
 
+/* There the driver refuses every call, so no context ends and nothing can be freed. */
+static inline bool is_in_host_function(void)
+{
+    return driver_cuCtxGetCurrent(&(CUcontext){0}) == CUDA_ERROR_NOT_PERMITTED;
+}
+
 /* Call before the context ends: driver 580 writes to freed memory if it destroys a mipmapped array itself. */
 void release_attachments(CUcontext context);
 /* Releases the attachments of contexts that ended without a call of release_attachments(). */

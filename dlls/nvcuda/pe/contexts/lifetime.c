@@ -34,6 +34,13 @@ static struct primary *primary_of(CUdevice device)
     return (unsigned int)device < ARRAY_SIZE(primaries) ? &primaries[device] : NULL;
 }
 
+static bool is_primary(CUcontext context)
+{
+    for (size_t i = 0; i < ARRAY_SIZE(primaries); i++)
+        if (primaries[i].context == context) return true;
+    return false;
+}
+
 static bool driver_knows_address(uint64_t address)
 {
     CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
@@ -83,12 +90,14 @@ static void release_primary(struct primary *primary)
 
 CUresult wrap_cuDevicePrimaryCtxRelease(struct cuDevicePrimaryCtxRelease_params *params)
 {
+    if (is_in_host_function()) return forward(&params->call);
     release_primary(primary_of(params->dev));
     return forward_end(&params->call, &params->dev);
 }
 
 CUresult wrap_cuDevicePrimaryCtxReset(struct cuDevicePrimaryCtxReset_params *params)
 {
+    if (is_in_host_function()) return forward(&params->call);
     if (primary_of(params->dev)) release_attachments(primary_of(params->dev)->context);
     return forward_end(&params->call, NULL);
 }
@@ -112,6 +121,7 @@ CUresult wrap_cuGreenCtxDestroy(struct cuGreenCtxDestroy_params *params)
     struct green green;
     CUcontext context;
 
+    if (is_in_host_function()) return forward(&params->call);
     EnterCriticalSection(&lock);
     map_remove(&greens, (uintptr_t)params->hCtx, &green);
     LeaveCriticalSection(&lock);
@@ -147,14 +157,15 @@ CUresult wrap_cuCtxDetach(struct cuCtxDetach_params *params)
     bool is_last =
         !driver_cuCtxGetCurrent(&current) && current == params->ctx && change_references(current, -1) < 0;
 
-    for (size_t i = 0; is_last && i < ARRAY_SIZE(primaries); i++) is_last = primaries[i].context != current;
-    if (is_last) release_attachments(current);
+    if (is_last && !is_primary(current)) release_attachments(current);
     return forward_end(&params->call, NULL);
 }
 
 CUresult wrap_cuCtxDestroy(struct cuCtxDestroy_params *params)
 {
+    if (is_in_host_function()) return forward(&params->call);
     change_references(params->ctx, INT_MIN);
-    release_attachments(params->ctx);
+    /* The driver refuses to destroy a primary context. */
+    if (!is_primary(params->ctx)) release_attachments(params->ctx);
     return forward_end(&params->call, NULL);
 }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "contexts/attachments.h"
 #include "resources.h"
 
 #define SHORT_LIST 64
@@ -114,6 +115,30 @@ CUresult wrap_cuGraphicsUnmapResources(struct cuGraphicsUnmapResources_params *p
 {
     return change_mapping(&(map_params){params->call, params->count, params->resources, params->hStream},
                           true);
+}
+
+/* No stream is given, so this waits for all of them. */
+static CUresult finish_and_copy_out(const struct call *call, struct resource *resource)
+{
+    return driver_cuCtxSynchronize() ?: resource->backend->copy_out(call, resource);
+}
+
+CUresult wrap_cuGraphicsUnregisterResource(struct cuGraphicsUnregisterResource_params *params)
+{
+    struct resource *resource, *claimed = NULL;
+    CUresult result;
+
+    if (!is_direct3d_handle(params->resource)) return forward(&params->call);
+    if (is_in_host_function()) return CUDA_ERROR_NOT_PERMITTED;
+    if ((result = find_resource(&params->call, params->resource, &resource))) return result;
+    if (!(result = claim_resource(&params->call, params->resource, resource->is_mapped, &claimed)))
+    {
+        if (resource->is_mapped) result = in_its_context(finish_and_copy_out, &params->call, resource);
+        unregister_resource(resource);
+    }
+    release_claims(claimed);
+    release_resource(resource);
+    return result;
 }
 
 CUresult wrap_cuGraphicsResourceSetMapFlags(struct cuGraphicsResourceSetMapFlags_params *params)

@@ -146,17 +146,8 @@ CUresult register_resource(struct call *call, CUgraphicsResource *handle, void *
     return result;
 }
 
-CUresult wrap_cuGraphicsUnregisterResource(struct cuGraphicsUnregisterResource_params *params)
+void unregister_resource(const struct resource *resource)
 {
-    struct resource *claimed = NULL;
-    CUresult result;
-
-    if (!is_direct3d_handle(params->resource)) return forward(&params->call);
-    if (!(result = claim_resource(&params->call, params->resource, false, &claimed)))
-    {
-        detach_from_context(claimed->context, claimed->direct3d);
-        unregister(params->resource, true);
-    }
-    release_claims(claimed);
-    return result;
+    detach_from_context(resource->context, resource->direct3d);
+    unregister((void *)resource->handle, true);
 }

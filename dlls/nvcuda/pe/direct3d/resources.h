@@ -19,3 +19,4 @@ void release_resource(struct resource *resource);
 CUresult claim_resource(const struct call *call, CUgraphicsResource handle, bool is_mapped,
                         struct resource **claimed);
 void release_claims(struct resource *claimed);
+void unregister_resource(const struct resource *resource);

@@ -30,12 +30,18 @@ static HRESULT create_copy(ID3D11Device *device, const struct shape *shape, void
 
 HRESULT open_staging(struct staging *staging, ID3D11Resource *resource, const struct shape *shape)
 {
+    HRESULT result;
+
     staging->resource = resource;
     ID3D11Resource_GetDevice(resource, &staging->device);
     ID3D11Device_GetImmediateContext(staging->device, &staging->immediate);
-    return check_device(staging)
-               ?: ID3D11Device_QueryInterface(staging->device, &IID_ID3D10Multithread, (void **)&staging->guard)
-                      ?: create_copy(staging->device, shape, &staging->copy);
+    if ((result = check_device(staging)) ||
+        (result =
+             ID3D11Device_QueryInterface(staging->device, &IID_ID3D10Multithread, (void **)&staging->guard)))
+        return result;
+    /* Programs map on one thread and render on another, not knowing that a map uses the immediate context. */
+    ID3D10Multithread_SetMultithreadProtected(staging->guard, TRUE);
+    return create_copy(staging->device, shape, &staging->copy);
 }
 
 void close_staging(struct staging *staging)
@@ -134,6 +140,8 @@ HRESULT write_resource(const struct staging *staging, const struct shape *shape,
         }
     else if (!(result = copy_rows(staging, shape, host, D3D11_MAP_WRITE)))
         ID3D11DeviceContext_CopyResource(staging->immediate, staging->resource, staging->copy);
+    /* Otherwise another device that shares the resource would read the old pixels. */
+    ID3D11DeviceContext_Flush(staging->immediate);
     leave_device(staging, saved);
     return result;
 }
