@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..base.errors import SetupError
 from . import compression
-from .images import Image, examine_memory
+from .images import FATBIN_START, Image, examine_memory
 
 SUFFIXES = {".fatbin", ".cubin", ".ptx"}
 MAX_PTX = 256 << 20
@@ -53,7 +53,7 @@ def read(path: Path) -> ImageFile | None:
             if view[:32].startswith(OTHER_VENDORS) or (is_ptx and view.find(b".target", 0, HEAD) < 0):
                 return None
             raise SetupError("it is no PTX, cubin or fatbin that the driver would read")
-        is_text = not view[:4].startswith((b"\x7fELF", b"\x50\xed\x55\xba"))
+        is_text = not view[:4].startswith((b"\x7fELF", FATBIN_START[:4]))
         if is_text and size > MAX_PTX:
             raise SetupError(f"it is too large for PTX, at more than {MAX_PTX >> 20} MiB")
         if not (image := examine_memory(view, 0, size)) or not image.is_whole:

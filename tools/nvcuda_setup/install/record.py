@@ -1,4 +1,4 @@
-"""The record of an installation. docs/installing.md has the format; older formats must stay readable."""
+"""The record of an installation. docs/install-record.md has the format; older ones must stay readable."""
 
 from __future__ import annotations
 

@@ -99,10 +99,12 @@ static CUresult add_registration(const struct call *call, struct resource *resou
     own = (void *)(resource->handle = ++last_handle);
     if ((entry = map_add(&registered, resource->handle))) entry->resource = resource;
     LeaveCriticalSection(&lock);
-    if (!entry) release_resource(resource);
-    result = entry ? attach_to_context(resource->context, resource->direct3d, own, unregister)
-                   : CUDA_ERROR_OUT_OF_MEMORY;
-    if (result)
+    if (!entry)
+    {
+        release_resource(resource);
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    }
+    if ((result = attach_to_context(resource->context, resource->direct3d, own, unregister)))
         unregister(own, true);
     else
         *handle = own;
