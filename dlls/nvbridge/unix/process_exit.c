@@ -1,11 +1,11 @@
 /* Keeps the exit from hanging. ExitProcess kills all other Windows threads first, so the callback threads are
  * gone, and a thread that died inside the driver holds its locks for ever. */
 
-#include <pthread.h>
-#include <signal.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/time.h>
+#include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "callers.h"
@@ -13,8 +13,7 @@
 
 /* The wineserver waits 0.48 s for an exiting process, then kills it and its exit code is lost. */
 #define CLEAN_UP_DEADLINE_MS 400
-
-static volatile sig_atomic_t exit_status;
+#define STACK_BYTES 0x10000
 
 NTSTATUS service_prepare_exit_call(UNUSED void *args)
 {
@@ -23,24 +22,21 @@ NTSTATUS service_prepare_exit_call(UNUSED void *args)
     return STATUS_SUCCESS;
 }
 
-static void deadline_passed(UNUSED int number)
+static int exit_at_deadline(void *status)
 {
-    _exit(exit_status);
+    syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = CLEAN_UP_DEADLINE_MS * 1000000L}, NULL);
+    _exit((int)(intptr_t)status);
 }
 
-/* Registered last, so it runs before the driver's own exit handlers. */
+/* Registered last, so it runs before the driver's own exit handlers. The deadline needs a thread, since no
+ * signal is handled while those wait in the kernel module. pthread_create() might need a lost lock. */
 static void limit_clean_up(int status, UNUSED void *argument)
 {
-    sigset_t alarm;
+    static char stack[STACK_BYTES];
 
-    exit_status = status;
     if (this_thread.caller) remove_time_limit(this_thread.caller);
-    signal(SIGALRM, deadline_passed);
-    setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = CLEAN_UP_DEADLINE_MS * 1000}, NULL);
-    /* Wine blocks it on the way to exit(). */
-    sigemptyset(&alarm);
-    sigaddset(&alarm, SIGALRM);
-    pthread_sigmask(SIG_UNBLOCK, &alarm, NULL);
+    clone(exit_at_deadline, stack + sizeof(stack), CLONE_VM | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD,
+          (void *)(intptr_t)status);
     fflush(NULL);
 }
 

@@ -201,6 +201,12 @@ static void lose_lock(void)
     await_calls(1);
 }
 
+static void stalled_exit(void)
+{
+    start_late();
+    MUST(LATE(cuCtxSetLimit)((CUlimit)STALL_THE_EXIT, 5000));
+}
+
 static CUuserObject object;
 
 static void call_twice(__attribute__((unused)) void *data)
@@ -311,6 +317,7 @@ int main(int argc, char **argv)
         SITUATION(slow_join_and_killed),
         SITUATION(plugin_prints),
         SITUATION(lose_lock),
+        SITUATION(stalled_exit),
         SITUATION(lock_lost_and_destructor),
         SITUATION(burst),
     };

@@ -27,6 +27,7 @@ ON_THE_MOCK_DRIVER = [
     ("slow_join_and_killed", "return", "last call gave 0."),
     ("plugin_prints", "return", "kernel 5"),
     ("lose_lock", "return", ""),
+    ("stalled_exit", "return", ""),
     ("lock_lost_and_destructor", "return", "last call gave 4."),
     ("burst", "return", ""),
 ]

@@ -53,6 +53,16 @@ static void write_to(volatile char *address)
     *address = 1;
 }
 
+/* As a wait for the kernel module's lock does, while other processes keep the GPU busy. */
+static void stall(UNUSED int status, void *milliseconds)
+{
+    sigset_t all;
+
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+    usleep((uintptr_t)milliseconds * 1000);
+}
+
 static void *misbehave(void *argument)
 {
     const struct request *request = argument;
@@ -72,6 +82,7 @@ static void *misbehave(void *argument)
     case TAKE_TIME:
         for (size_t i = 0; i < request->value; i++) usleep(1000);
         break;
+    case STALL_THE_EXIT: on_exit(stall, (void *)request->value); break;
     case TELL_X87_CONTROL: __asm__ volatile("fnstcw %0" : "=m"(*(uint16_t *)request->value)); break;
     case KEEP_LOCK:
     case FAULT_WITH_LOCK: hold_lock((atomic_int *)request->value, request->kind == FAULT_WITH_LOCK); break;

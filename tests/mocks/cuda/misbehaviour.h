@@ -15,6 +15,7 @@ enum misbehaviour
     RUN_BAD_INSTRUCTION,
     GET_CTRL_C,
     TAKE_TIME,        /* milliseconds */
+    STALL_THE_EXIT,   /* milliseconds, in which the exiting thread handles no signal */
     TELL_X87_CONTROL, /* where to write the control word */
     /* For the following, the value is the address of an atomic_int, the stage, which the mock sets to 1. */
     KEEP_LOCK,             /* for ever */
