@@ -37,10 +37,14 @@ bool share_from_vulkan(const CUuuid *uuid)
     void *gpu;
 
     say("step Vulkan");
-    if (!open_vulkan(&vulkan) || !(gpu = find_vulkan_gpu(&vulkan, uuid)))
+    if (!open_vulkan(&vulkan))
     {
-        say("kind Vulkan: it does not list the GPU, which takes NVIDIA's Vulkan driver and may take a "
-            "display");
+        say("kind Vulkan: it cannot start, which takes a Vulkan driver and may take a display");
+        return false;
+    }
+    if (!(gpu = find_vulkan_gpu(&vulkan, uuid)))
+    {
+        say("kind Vulkan: it does not list the GPU; " NEEDS_DRIVER);
         return false;
     }
     try_memory("Vulkan memory", MEMORY_TYPE(OPAQUE_WIN32), share_memory(&vulkan, gpu), NEEDS_DRIVER);

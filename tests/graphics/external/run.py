@@ -90,6 +90,8 @@ def check_doctor(hosts: Hosts, args: argparse.Namespace, with_vulkan: bool) -> O
     works = {kind for kind, verdict in verdicts.items() if verdict == "yes"}
     # Keyed mutexes depend on DXVK's version.
     problems = [f"it is wrong about {kind}" for kind in works ^ expected if "mutexes" not in kind]
+    if with_vulkan == ("Vulkan: no; it cannot start" in ran.stdout):
+        problems.append("it is wrong about whether Vulkan starts")
     if not any(kind.startswith("Direct3D") for kind in verdicts):
         problems.append("it gives no verdict on Direct3D")
     return Outcome(problems, log=str(ran), remark=", ".join(sorted(works)) or "nothing is shared")
