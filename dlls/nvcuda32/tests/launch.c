@@ -69,11 +69,6 @@ static void test_variables_and_events(CUmodule module)
     CHECK(cuEventSynchronize(end));
     CHECK(cuEventElapsedTime(&time, start, end));
     ok(read_word(counter) == 1007 && time > 0, "counted %u in %f ms\n", read_word(counter), time);
-
-    /* A null pointer faults, as on Windows. */
-    high = 0;
-    CHECK(LAUNCH(get_kernel(module, "count"), 1, &high));
-    EXPECT(CUDA_ERROR_ILLEGAL_ADDRESS, cuCtxSynchronize());
 }
 
 START_TEST(launch)

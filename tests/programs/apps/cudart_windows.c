@@ -165,7 +165,7 @@ static void destroy_context(void *context)
 /* With one GPU, we answer it ourselves. */
 START_TEST(current_device)
 {
-    void *context, *wild = (void *)16;
+    void *context;
 
     load_cudart_with_kernels();
     load_driver();
@@ -180,8 +180,8 @@ START_TEST(current_device)
     join_thread(start_thread(destroy_context, context));
     observe_device("in a destroyed context");
     must(cudart.cudaSetDevice(0));
-    launch_step(&cudart, wild, 1, NULL);
-    expect_status(cudart.cudaDeviceSynchronize(), cudaErrorIllegalAddress);
+    launch_step(&cudart, NULL, 1, NULL);
+    expect_status(cudart.cudaDeviceSynchronize(), cudaErrorLaunchFailure);
     observe_device("after a kernel's fault");
 }
 

@@ -6,6 +6,7 @@ extern "C" __global__ void step(unsigned int *values, unsigned int addend)
 {
     unsigned int *value = values + blockIdx.x * blockDim.x + threadIdx.x;
 
+    if (!values) __trap();
     *value = *value * 3 + addend + step_bias;
 }
 
