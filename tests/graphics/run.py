@@ -125,6 +125,8 @@ def list_cases(args: argparse.Namespace, hosts: Hosts) -> Iterator[Case]:
             yield Case(f"{subtest}-{runtime}", partial(check, hosts, args, subtest, runtime))
     for subtest in ("sharing_frames", "sharing_formats", "sharing_leaks", "encoder"):
         yield Case(subtest, partial(check, hosts, args, subtest))
+    if shares_textures(hosts, args):
+        yield Case("sharing_data-imported", partial(check, hosts, args, "sharing_import"))
     if args.dxvk and hosts.on_mock_driver:
         for wine in ("mock-wine-11", "mock-proton-10"):
             for subtest in ("sharing_data", "sharing_exit", *PLAIN_TEXTURES):

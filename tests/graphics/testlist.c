@@ -5,7 +5,7 @@
 void func_adapter(void), func_direct3d(void), func_opengl(void), func_vulkan(void);
 void func_sharing_data(void), func_sharing_back_buffer(void), func_sharing_formats(void),
     func_sharing_rules(void), func_sharing_ends(void), func_sharing_exit(void), func_sharing_leaks(void),
-    func_sharing_speed(void), func_sharing_order(void), func_sharing_frames(void);
+    func_sharing_speed(void), func_sharing_order(void), func_sharing_frames(void), func_sharing_import(void);
 /* It is left out of a build without the video headers. */
 __attribute__((weak)) void func_encoder(void);
 
@@ -17,6 +17,7 @@ const struct test winetest_testlist[] = {
     {"sharing_data", func_sharing_data},
     {"sharing_back_buffer", func_sharing_back_buffer},
     {"sharing_formats", func_sharing_formats},
+    {"sharing_import", func_sharing_import},
     {"sharing_rules", func_sharing_rules},
     {"sharing_order", func_sharing_order},
     {"sharing_frames", func_sharing_frames},

@@ -60,17 +60,20 @@ static CUresult import_texture(struct resource *resource, HANDLE handle)
 {
     const struct shape *shape = &resource->shape;
     UINT layers = shape->layers > 1 ? shape->layers : 0;
+    CUDA_ARRAY3D_DESCRIPTOR array = describe_array(shape, layers);
     struct gpu_copy *copy = resource->state;
+    struct shape in_vulkan = *shape;
     CUexternalMemory memory;
     CUresult result;
     size_t size;
 
-    if ((result = measure_array(&size, shape, layers)) ||
+    in_vulkan.levels = levels_in_vulkan(&array, shape->levels);
+    if ((result = measure_array(&size, &in_vulkan, layers)) ||
         (result = import_shared_texture(&memory, handle, size, CUDA_EXTERNAL_MEMORY_DEDICATED)))
         return result;
     if (!layers) return create_views_in(&resource->views, shape, memory);
     copy->memory = memory;
-    return map_array(&copy->array, shape, layers, memory, 0)
+    return map_array(&copy->array, &in_vulkan, layers, memory, 0)
                ?: create_views(&resource->views, shape, resource->stream);
 }
 
