@@ -80,7 +80,9 @@ def describe_wine(args: argparse.Namespace, prefix: Prefix) -> Wine:
 
     has_32_bit_windows = prefix.system32.with_name("syswow64").joinpath("kernel32.dll").exists()
     is_wow64 = has_32_bit_windows and not step_for_wine(prefix.wine, os.environ)
+    label = wine_label(prefix.name, prefix.wine, is_wow64)
     lacks = {
+        reasons.OLD_WINE: prefix.major_version < 11 and "Proton" not in label,
         reasons.NO_GPU: args.mock,
         reasons.NO_DISPLAY: not os.environ.get("DISPLAY"),
         reasons.NO_GRAPHICS: not (prefix.system32 / "winex11.drv").exists(),
@@ -88,7 +90,6 @@ def describe_wine(args: argparse.Namespace, prefix: Prefix) -> Wine:
         reasons.NO_WOW64: not is_wow64,
         reasons.NO_PYTEST: not importlib.util.find_spec("pytest"),
     }
-    label = wine_label(prefix.name, prefix.wine, is_wow64)
     return Wine(
         prefix,
         digest(os.fsencode(prefix.wine.resolve()), prefix.name.encode(), label.encode()),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from harness.names import matches
 
-from .reasons import NO_DISPLAY, NO_DXVK, NO_GPU, NO_GRAPHICS, NO_WOW64
+from .reasons import NO_DISPLAY, NO_DXVK, NO_GPU, NO_GRAPHICS, NO_WOW64, OLD_WINE
 
 # The rows of the page.
 FEATURES = [
@@ -122,7 +122,7 @@ PARTS = {
                 "external",
                 {EXTERNAL: "vulkan", EXTERNAL_11: "direct3d11", EXTERNAL_12: "direct3d12"},
                 wines=EACH,
-                obstacles=WINDOWS,
+                obstacles=(OLD_WINE, *WINDOWS),
             ),
             *direct3d("sharing_rules* sharing_order* sharing_frames"),
             *direct3d("sharing_formats sharing_back_buffer* sharing_exit* encoder"),
