@@ -58,11 +58,22 @@ cudaError_t list_devices(UNUSED struct call *call, unsigned int *count, int *dev
     return FROM_NVCUDA(cuD3D11GetDevices(count, devices, capacity, direct3d, list));
 }
 
-/* cudaFree(NULL) makes the runtime's context current. */
+/* cudaFree(NULL) does that. Unless the mode is relaxed, it would spoil another thread's capture. */
+static cudaError_t make_context_current(void)
+{
+    enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+    cudaError_t result = driver_cudaThreadExchangeStreamCaptureMode(&mode);
+
+    if (result) return result;
+    result = driver_cudaFree(NULL);
+    driver_cudaThreadExchangeStreamCaptureMode(&mode);
+    return result;
+}
+
 cudaError_t register_resource(UNUSED struct call *call, struct cudaGraphicsResource **handle, void *object,
                               unsigned int flags)
 {
-    return driver_cudaFree(NULL)
+    return make_context_current()
                ?: FROM_NVCUDA(cuGraphicsD3D11RegisterResource((void *)handle, object, flags));
 }
 

@@ -128,6 +128,7 @@ CUresult cuMemFree_v2(CUdeviceptr address)
     CUcontext context;
 
     TRY(current_context(&context));
+    TRY(check_no_global_capture());
     return free_block(address, DEVICE_BLOCK);
 }
 
