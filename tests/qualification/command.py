@@ -17,6 +17,7 @@ from harness.hosts import scratch_prefix
 from harness.options import TOP, chosen_wines, full_path, host_options, positive
 from harness.report import report
 from harness.runner import select_mock_driver
+from programs.real.sides import install_microsofts_ucrt
 
 from .machine import Wine, describe_machine, describe_wine, find_wine
 from .page import status_page
@@ -69,7 +70,10 @@ def start_wines(args: argparse.Namespace, stack: contextlib.ExitStack) -> list[W
     env = select_mock_driver(args.build) if args.mock else {}
     starts = [scratch_prefix(program, args.build / "stage", env) for program in programs]
     with ThreadPoolExecutor() as pool:
-        return [describe_wine(args, prefix) for prefix in pool.map(stack.enter_context, starts)]
+        prefixes = list(pool.map(stack.enter_context, starts))
+    for prefix in prefixes:  # later, the restart would end other jobs' programs
+        install_microsofts_ucrt(prefix, args.deps)
+    return [describe_wine(args, prefix) for prefix in prefixes]
 
 
 def main(words: Sequence[str]) -> int:

@@ -63,7 +63,7 @@ def own_tests(name: str, part: str, comparison: Comparison) -> Outcome:
     linux, wine = (trial.run.observations for trial in trials)
     ran = {name: ending for name, ending in wine.items() if ending != "skipped"}
     lost = [name for name, ending in linux.items() if ending == "passed" and name not in ran]
-    endings = Counter(wine.values())
+    endings, output = Counter(wine.values()), str(trials[1].run)
     # Some are for Windows alone.
     expected = {name: linux.get(name, "absent").replace("skipped", "passed") for name in ran}
     problems = differences(expected, ran)
@@ -71,7 +71,7 @@ def own_tests(name: str, part: str, comparison: Comparison) -> Outcome:
     return Outcome(
         problems if endings["passed"] else ["no test passes"],
         skipped_parts=[f"{name}, which the program skips only on Windows" for name in lost],
-        log=str(trials[1].run)[-6000:],
+        log=f"{output[:3000]}\n...\n{output[-3000:]}",  # a compiler's errors come first
         remark="{passed} tests pass, {failed} fail as on Linux, {skipped} skip".format_map(endings),
     )
 

@@ -14,7 +14,7 @@ from harness.runner import Case, Hosts
 from .comparison import Comparison, ProgramFailed
 from .inputs import inputs_of
 from .recipes import Recipe, all_recipes
-from .sides import LinuxSide, WineSide
+from .sides import LinuxSide, WineSide, install_microsofts_ucrt
 
 JOBS = max(1, (os.cpu_count() or 1) // 2)
 
@@ -35,6 +35,7 @@ def check(recipe: Recipe, comparison: Comparison, timed_rounds: int) -> Outcome:
 
 
 def list_cases(args: argparse.Namespace, hosts: Hosts) -> Iterator[Case]:
+    install_microsofts_ucrt(hosts.wine, args.deps)
     rounds = (args.repeat or ROUNDS) if args.bench else 0
     for recipe in all_recipes():
         if recipe.timed or not args.bench:

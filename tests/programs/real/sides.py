@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import filecmp
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -12,7 +14,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from harness.hosts import HANG_SECONDS, Run
+from harness.hosts import HANG_SECONDS, Prefix, Run
 from harness.runner import Hosts
 
 SITE = Path(__file__).with_name("site")
@@ -21,6 +23,17 @@ SITE = Path(__file__).with_name("site")
 THROUGH_A_PIPE = ("bash", "-c", 'exec "$@" > >(cat) 2>&1', "bash")
 # NumPy and onnxruntime need more of Microsoft's C and C++ libraries than Wine has. Python brings them.
 MICROSOFTS_DLLS = "ucrtbase,msvcp140,msvcp140_1,msvcp140_atomic_wait,vcruntime140,vcruntime140_1,vcomp140=n,b"
+
+
+def install_microsofts_ucrt(prefix: Prefix, deps: Path) -> None:
+    """Wine 11 takes ucrtbase.dll only from system32, as it was when the prefix started. This restarts it."""
+    if not (microsofts := deps / "windows-python/ucrtbase.dll").exists():
+        return
+    if not filecmp.cmp(microsofts, installed := prefix.system32 / microsofts.name):
+        prefix.stop()
+        installed.unlink()
+        shutil.copy(microsofts, installed)
+        prefix.boot()
 
 
 @dataclass
