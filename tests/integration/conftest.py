@@ -54,7 +54,7 @@ def images(installed, build, tmp_path_factory):
 def fetched(path):
     found = Path(os.environ.get("NVCUDA_DEPS", Path(__file__).parents[2] / ".deps"), path)
     if not found.exists():
-        pytest.skip(f"{path} has not been fetched")
+        pytest.skip(f"{path} was not fetched")
     return found
 
 

@@ -92,7 +92,7 @@ def test_an_unflushed_line_arrives_and_a_kill_ends_the_linux_program(mock, throu
     assert run.status == 98 and time.monotonic() - start < 120
 
 
-@pytest.mark.skipif(shutil.which("nvidia-smi"), reason="this machine has a Linux nvidia-smi")
+@pytest.mark.skipif(bool(shutil.which("nvidia-smi")), reason="this machine has a Linux nvidia-smi")
 def test_a_link_to_itself_is_no_linux_program(through_pipe, build, tmp_path):
     (tmp_path / "nvidia-smi").symlink_to(build / "stage/nvidia-smi.exe")
     run = through_pipe("nvidia-smi")
