@@ -2,7 +2,8 @@
 
 #include "samples.h"
 
-#define ROUNDS 10000
+/* On a GPU, each takes milliseconds. */
+#define ROUNDS (on_mock_driver ? 10000 : 2000)
 #define MANY 1000
 
 static const struct kind cube = {"cube", 128, 128, 0, 6, 1, .is_cube = true};

@@ -179,6 +179,8 @@ PARTS = {
             )
         ],
     ),
+    # It mostly compiles, while the parts above wait for the kernel module.
+    "numba": Part("numba-cuda's own tests", [Job("programs", {NUMBA: "numba-*"}, obstacles=GPU)]),
     "memory": Part(
         "large allocations and the pinned-memory budget",
         [
@@ -207,7 +209,6 @@ PARTS = {
     "dotnet": Part("a C# program", [Job("dotnet", {DOTNET: "*"})], True),
     "time-programs": Part("real programs", [timing("programs")], True),
     "time-libraries": Part("cuFFT, cuBLAS and M's workload", [timing("apps"), timing("m")], True),
-    "numba": Part("numba-cuda's own tests", [Job("programs", {NUMBA: "numba-*"}, obstacles=GPU)]),
     "warp": Part("Warp's own tests", [Job("programs", {WARP: "warp-*"}, obstacles=GPU)]),
     "time-warm": Part("first starts", [timing("bench-first-start", "xgboost")], True),
     "time-strain": Part("growth and contention", [Job("bench", {BENCHMARKS: "strain"})], True),

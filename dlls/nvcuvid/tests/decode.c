@@ -94,5 +94,7 @@ static void create_and_destroy(void)
 
 START_TEST(nvcuvid_leaks)
 {
-    if (start_context()) check_no_leak("parsers and decoders", 1000 / AT_ONCE, create_and_destroy);
+    if (!start_context()) return;
+    /* On a GPU, a thousand take minutes. */
+    check_no_leak("parsers and decoders", (on_mock_driver ? 1000 : 200) / AT_ONCE, create_and_destroy);
 }

@@ -19,7 +19,7 @@ STEPS = {
     "whole_copies": Test("m_workload", "whole_copies", RUNTIME, ("1",)),
     "refine": Test("m_workload", "refine", {**RUNTIME, "CUFFT": "cufft"}, ("1",)),
 }
-TITLES = {"regions": "M: regions", "whole_copies": "M: copies", "refine": "M: refinement"}
+TITLES = {"regions": "M: regions", "refine": "M: refinement"}
 ON_THE_MOCK_DRIVER = ["small_budget", "default_budget", "budget_off", "regions"]
 
 
@@ -27,7 +27,7 @@ def list_cases(args: argparse.Namespace, hosts: Hosts) -> list[Case]:
     os.environ.pop(VARIABLE, None)
     comparison = Comparison(hosts, args.deps)
     if args.bench:
-        return bench_cases(comparison, STEPS, TITLES, args.repeat)
+        return bench_cases(comparison, {name: STEPS[name] for name in TITLES}, TITLES, args.repeat)
     cases = [
         Case(name, partial(scenario.check, comparison))
         for name, scenario in scenarios(memory_limit(), args.safety_stop and args.safety_stop * GIB).items()
