@@ -197,7 +197,7 @@ PARTS = {
                 options=PLAIN,
                 obstacles=GPU,
             ),
-            Job("programs", {NVML: "pynvml"}),
+            Job("programs", {NVML: "pynvml"}, obstacles=GPU),
         ],
         alone=True,
     ),

@@ -95,6 +95,6 @@ static void create_and_destroy(void)
 START_TEST(nvcuvid_leaks)
 {
     if (!start_context()) return;
-    /* On a GPU, a thousand take minutes. */
+    /* On a GPU, a thousand take over a minute. */
     check_no_leak("parsers and decoders", (on_mock_driver ? 1000 : 200) / AT_ONCE, create_and_destroy);
 }
