@@ -67,6 +67,16 @@ def with_hidden_gpus(hosts: Hosts, program: Path) -> Outcome:
     return expect_no_gpu(run, "cuInit gave CUDA_ERROR_NO_DEVICE")
 
 
+def with_log_in_home(hosts: Hosts, program: Path) -> Outcome:
+    if not hosts.on_mock_driver:
+        return Outcome(skips=["only the mock driver does that on demand"])
+    with tempfile.TemporaryDirectory() as home:
+        env = {**SETTINGS, "HOME": home, "CUDA_LOG_FILE": "~/données.log", "LC_ALL": "C"}
+        run = hosts.wine.run(program, "device", env=env)
+        is_written = Path(home, "données.log").exists()
+    return Outcome([] if is_written else ["the driver wrote no log in the home folder"], log=str(run))
+
+
 def run_setup(hosts: Hosts, *words: str) -> Run:
     setup, prefix = hosts.build / "stage/nvcuda-setup", hosts.wine
     where = ["--prefix", str(prefix.path), "--wine", str(prefix.wine)]
@@ -116,5 +126,6 @@ def list_cases(args: argparse.Namespace, hosts: Hosts) -> Iterator[Case]:
     yield Case("loading/copy", partial(with_copy_beside_program, hosts, program, False))
     yield Case("loading/other-build", partial(with_copy_beside_program, hosts, program, True))
     yield Case("loading/hidden-gpus", partial(with_hidden_gpus, hosts, program))
+    yield Case("loading/home", partial(with_log_in_home, hosts, program))
     yield Case("setup/doctor", partial(run_doctor, hosts))
     yield Case("setup/uninstall", partial(uninstall, hosts, program))

@@ -32,6 +32,7 @@ NTSTATUS wow64_identify(void *args)
 
 NTSTATUS wow64_attach(void *args)
 {
+    keep_initial_environment();
     dll = args;
     shared = &dll->shared;
     prepare_signals();
