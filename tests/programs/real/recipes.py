@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -13,6 +12,7 @@ from harness.report import Outcome
 
 from . import ffmpeg
 from .comparison import Comparison, Start, checked
+from .own_tests import compare_own_tests
 from .sides import Side, Trial
 from .verdicts import judge_answers, judge_images
 
@@ -57,25 +57,6 @@ def onnxruntime(comparison: Comparison) -> Outcome:
     return numbers(partial(resnet, "resnet_inference.py"), comparison)
 
 
-def own_tests(name: str, part: str, comparison: Comparison) -> Outcome:
-    """Each test must end as on Linux, unless the program itself skips it on Windows."""
-    trials = comparison.once(script(name, *part.split()))
-    linux, wine = (trial.run.observations for trial in trials)
-    ran = {name: ending for name, ending in wine.items() if ending != "skipped"}
-    lost = [name for name, ending in linux.items() if ending == "passed" and name not in ran]
-    endings, output = Counter(wine.values()), str(trials[1].run)
-    # Some are for Windows alone.
-    expected = {name: linux.get(name, "absent").replace("skipped", "passed") for name in ran}
-    problems = differences(expected, ran)
-    problems += (f"{name} did not run" for name in lost if name not in wine)
-    return Outcome(
-        problems if endings["passed"] else ["no test passes"],
-        skipped_parts=[f"{name}, which the program skips only on Windows" for name in lost],
-        log=f"{output[:3000]}\n...\n{output[-3000:]}",  # a compiler's errors come first
-        remark="{passed} tests pass, {failed} fail as on Linux, {skipped} skip".format_map(endings),
-    )
-
-
 def mitsuba(comparison: Comparison) -> Outcome:
     linux, wine = comparison.once(script("cornell_box.py"))
     problems = [] if wine.calls["optixLaunch"] else ["OptiX was not used"]
@@ -102,7 +83,8 @@ def all_recipes() -> Iterator[Recipe]:
     inference = ("onnxruntime", partial(resnet, "resnet_inference.py"))
     yield Recipe("onnxruntime", ["numpy", "cuda-13", "onnxruntime", "onnx"], onnxruntime, inference)
     for part in range(NUMBA_PARTS):
-        compare = partial(own_tests, "numba_tests.py", f"{part} {NUMBA_PARTS}")
+        compare = partial(compare_own_tests, "numba_tests.py", f"{part} {NUMBA_PARTS}")
         yield Recipe(f"numba-{part + 1}", ["numba"], compare)
     for module in Path(__file__).with_name("warp_modules.txt").read_text().split():
-        yield Recipe(f"warp-{module}", ["numpy", "warp"], partial(own_tests, "warp_tests.py", module))
+        compare = partial(compare_own_tests, "warp_tests.py", module)
+        yield Recipe(f"warp-{module}", ["numpy", "warp"], compare)

@@ -1,8 +1,9 @@
-"""warp_tests.py MODULE: runs Warp's own tests, but for those on the CPU, and notes how each ends."""
+"""warp_tests.py FILE MODULE: runs Warp's own GPU tests, but for those in FILE, and notes how each ends."""
 
 import os
 import sys
 import unittest
+from pathlib import Path
 
 import warp
 
@@ -14,8 +15,9 @@ def each_test(suite):
 
 if __name__ == "__main__":
     assert warp.is_cuda_available()
-    found = each_test(unittest.defaultTestLoader.loadTestsFromName(f"warp.tests.{sys.argv[1]}"))
-    tests = {test.id(): test for test in found if not test.id().endswith("_cpu")}
+    left_out = Path(sys.argv[1]).read_text(encoding="utf-8").splitlines()
+    found = each_test(unittest.defaultTestLoader.loadTestsFromName(f"warp.tests.{sys.argv[2]}"))
+    tests = {test.id(): test for test in found if not (test.id().endswith("_cpu") or test.id() in left_out)}
     result = unittest.TextTestRunner().run(unittest.TestSuite(tests.values()))
     endings = dict.fromkeys(tests, "passed")
     for ending, listed in (("skipped", result.skipped), ("failed", result.failures + result.errors)):
@@ -24,4 +26,4 @@ if __name__ == "__main__":
             name = getattr(test, "test_case", test).id()
             endings |= dict.fromkeys([name] if name in tests else tests, ending)
     with open(os.environ["NVCUDA_TEST_OBSERVATIONS"], "w") as notes:
-        print(*(f"{name} = {ending}" for name, ending in endings.items()), sep="\n", file=notes)
+        notes.writelines(f"{name} = {ending}\n" for name, ending in endings.items())

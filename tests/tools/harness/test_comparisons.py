@@ -63,6 +63,34 @@ def test_one_right_answer_of_pynvml_is_not_enough(key, linux, wine, passes):
     assert (not compare("pynvml", linux, wine).problems) == passes
 
 
+@dataclass
+class MockSuite:
+    endings: dict
+    ran: str = ""
+
+    def script(self, name, file, *part):
+        endings = {key: end for key, end in self.endings.items() if key not in Path(file).read_text().split()}
+        self.ran = "".join(endings)
+        return Trial(Run(0, "", "", endings))
+
+
+@pytest.mark.parametrize(
+    ("on_linux", "on_wine", "repeated", "problems"),
+    [
+        ("passed", "passed", "", []),
+        ("passed", "skipped", "b", []),
+        ("passed", None, "b", ["b did not run"]),
+        ("failed", "failed", "ab", []),
+        ("passed", "failed", "ab", ["b fails only under Wine"]),
+        ("skipped", "failed", "ab", ["b fails only under Wine"]),
+    ],
+)
+def test_linux_judges_a_programs_own_tests_that_did_not_pass(on_linux, on_wine, repeated, problems):
+    linux, wine = (MockSuite({"a": "passed", **({"b": end} if end else {})}) for end in (on_linux, on_wine))
+    assert RECIPES["numba-1"].compare(real.Comparison(linux, wine)).problems == problems
+    assert linux.ran == repeated
+
+
 @pytest.mark.parametrize(("seconds", "verdict"), [(1.019, "target met"), (1.021, "TARGET MISSED")])
 def test_a_program_that_misses_its_target_is_flagged_and_passes(seconds, verdict):
     comparison = real.Comparison(MockSide(iter([{}] * 3)), MockSide(iter([{}] * 3), seconds))
