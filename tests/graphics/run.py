@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 
 from harness.command import main
-from harness.figures import Figure, Target
+from harness.figures import ROUNDS, Figure, Target
 from harness.hosts import DEFAULT_CHANNELS, Run
 from harness.judge import judge
 from harness.report import Outcome
@@ -93,24 +93,22 @@ def check(
 
 
 def time_a_frame(hosts: Hosts, args: argparse.Namespace) -> Outcome:
-    ran = run(hosts, args.dxvk, "sharing_speed", {})
-    outcome = judge(hosts.wine.name, ran)
-    if not ran.observations:
-        return outcome
-    times = {
-        way: statistics.median(float(text) for key, text in ran.observations.items() if key.startswith(way))
-        for way in ("bare", *MOST_MILLISECONDS)
-    }
-    targets = {"write-discard": MOST_TIMES_THE_COPIES * times["bare"]}
-    if not HOST_COPY.search(ran.stderr):
-        targets = MOST_MILLISECONDS
-    for way, time in times.items():
-        outcome.remark += f"; {way} {time:.2f} ms"
-        if way in targets:
-            outcome.remark += f", target {targets[way]:.2f}: {'met' if time <= targets[way] else 'MISSED'}"
-            title, target = f"4K frame, {way}, {'DXVK' if args.dxvk else 'wined3d'}", Target(0, targets[way])
-            outcome.figures.append(Figure(title, "ms", [times["bare"]], [time], target))
-    return outcome
+    times: dict[str, list[float]] = {way: [] for way in ("bare", *MOST_MILLISECONDS)}
+    for _ in range(args.repeat or ROUNDS):
+        ran = run(hosts, args.dxvk, "sharing_speed", {})
+        outcome = judge(hosts.wine.name, ran)
+        if outcome.problems or not ran.observations:
+            return outcome
+        for key, text in ran.observations.items():
+            times[key.split()[0]].append(float(text))
+    targets = MOST_MILLISECONDS
+    if HOST_COPY.search(ran.stderr):
+        targets = {"write-discard": MOST_TIMES_THE_COPIES * statistics.median(times["bare"])}
+    for way, most in targets.items():
+        title = f"4K frame, {way}, {'DXVK' if args.dxvk else 'wined3d'}"
+        outcome.figures.append(Figure(title, "ms", times["bare"], times[way], Target(0, round(most, 1))))
+    both_ways = statistics.median(times["both-ways"])
+    return outcome + Outcome(remark=f"{both_ways:.3g} ms with no map flag")
 
 
 def list_cases(args: argparse.Namespace, hosts: Hosts) -> Iterator[Case]:
