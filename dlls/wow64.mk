@@ -40,8 +40,8 @@ stage/native32/nvcuda.dll: $(patsubst $(srcdir)/%.c,obj/pe32/%.o,$(call sources_
     $(addprefix obj/pe32/,generated32/pe_thunks.o generated32/identity.o generated32/layout.o version.o) \
     $(WOW64_GENERATED)/exports.def obj/pe32/libwine-ntdll.a obj/pe32/libwine-kernel32.a
 	@mkdir -p $(@D)
-	$(PE32_CC) $(PE_CFLAGS) -shared -static-libgcc \
-	    -Wl,--kill-at,--disable-stdcall-fixup,--image-base=0x6f4e0000,--no-insert-timestamp $^ -lntdll -o $@
+	$(PE32_CC) $(PE_CFLAGS) $(DLL_LDFLAGS) \
+	    -Wl,--kill-at,--disable-stdcall-fixup,--image-base=0x6f4e0000 $^ -lntdll -o $@
 
 WOW64_UNIX_OBJECTS = $(patsubst $(srcdir)/%.c,obj/unix/%.o,$(call unix_sources,$(WOW64_DIR))) \
     obj/unix/generated32/unix_thunks.o obj/unix/generated32/identity.o

@@ -92,6 +92,13 @@ def test_each_dll_has_a_drivers_file_version_and_our_product_version(build):
         assert f"ProductVersion\0{version}".encode("utf-16-le") in content
 
 
+def test_wine_can_map_each_dll_in_place_of_reading_it(build):
+    for content in (path.read_bytes() for path in (build / "stage").glob("native*/*.dll")):
+        [header] = struct.unpack_from("<I", content, 0x3C)
+        section_alignment, file_alignment = struct.unpack_from("<2I", content, header + 56)
+        assert file_alignment == section_alignment == 4096
+
+
 @pytest.mark.mock_driver
 def test_a_name_that_the_driver_lacks_is_not_found(probe, build):
     run = probe("names", build / "testbin/importer.dll", LD_LIBRARY_PATH=build / "testbin/driver-11040")
