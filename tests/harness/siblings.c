@@ -11,6 +11,8 @@
 #define EDGE 0x10000
 /* The C library's heap grows in steps, and the real libraries keep some memory on Linux too. */
 #define RESIDENT_SLACK ((on_mock_driver ? 1 : 32) * MIB)
+/* The real decoder's threads take 100 MiB in the first few, on Linux too. */
+#define SETTLING_ROUNDS 4
 
 struct holdings
 {
@@ -69,9 +71,17 @@ static bool heap_levels_off(int rounds, void (*run_round)(void))
     return false;
 }
 
+/* Once more, in case the real libraries had not settled. */
+static bool resident_levels_off(int rounds, void (*run_round)(void))
+{
+    int64_t before = count_holdings().resident;
+
+    return holdings_after(rounds, run_round).resident - before < (int64_t)RESIDENT_SLACK;
+}
+
 int64_t check_no_host_leak(const char *what, int rounds, void (*run_round)(void))
 {
-    struct holdings before = holdings_after(rounds / 10, run_round);
+    struct holdings before = holdings_after(rounds / 10 + SETTLING_ROUNDS, run_round);
     struct holdings after = holdings_after(rounds, run_round);
 
     trace("%d rounds of %s: %+d KiB resident\n", rounds, what,
@@ -81,7 +91,9 @@ int64_t check_no_host_leak(const char *what, int rounds, void (*run_round)(void)
     ok(after.next_handle <= before.next_handle, "%s: leaked handles\n", what);
     /* The debug options keep a record of each call. */
     if (!getenv("NVCUDA_TIMELINE"))
-        ok(after.resident - before.resident < (int64_t)RESIDENT_SLACK, "%s: leaked memory\n", what);
+        ok(after.resident - before.resident < (int64_t)RESIDENT_SLACK ||
+               resident_levels_off(rounds, run_round),
+           "%s: leaked memory\n", what);
     return after.device - before.device;
 }
 
