@@ -108,7 +108,7 @@ def time_a_frame(hosts: Hosts, args: argparse.Namespace) -> Outcome:
         title = f"4K frame, {way}, {'DXVK' if args.dxvk else 'wined3d'}"
         outcome.figures.append(Figure(title, "ms", times["bare"], times[way], Target(0, round(most, 1))))
     both_ways = statistics.median(times["both-ways"])
-    return outcome + Outcome(remark=f"{both_ways:.3g} ms with no map flag")
+    return outcome + Outcome(remark=f"; {both_ways:.3g} ms with no map flag")
 
 
 def list_cases(args: argparse.Namespace, hosts: Hosts) -> Iterator[Case]:

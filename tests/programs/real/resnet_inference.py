@@ -1,8 +1,9 @@
 """resnet_inference.py FILE: runs the model with onnxruntime, wholly on the GPU, and notes its scores."""
 
 import os
+import statistics
 import sys
-import time
+import timeit
 
 import numpy
 import onnxruntime
@@ -15,14 +16,11 @@ provider = ("CUDAExecutionProvider", {"cudnn_conv_algo_search": "HEURISTIC", "us
 session = onnxruntime.InferenceSession(sys.argv[1], options, [provider], enable_fallback=False)
 assert session.get_providers()[0] == provider[0]
 [scores] = session.run(None, images)
-began = time.perf_counter()
-for _ in range(50):
-    session.run(None, images)
-seconds = time.perf_counter() - began
+times = timeit.repeat(lambda: session.run(None, images), number=50, repeat=3)
 [expected] = onnxruntime.InferenceSession(sys.argv[1], providers=["CPUExecutionProvider"]).run(None, images)
 assert abs(scores - expected).max() < 1e-4 * abs(expected).max()
 
 with open(os.environ["NVCUDA_TEST_OBSERVATIONS"], "w") as notes:
-    print(f"seconds = {seconds}", file=notes)
+    print(f"seconds = {statistics.median(times)}", file=notes)
     for index, value in enumerate(scores.flat[::8] / abs(scores).max()):
         print(f"score {index} = {value:.9g}", file=notes)
