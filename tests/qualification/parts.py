@@ -81,6 +81,7 @@ class Part(NamedTuple):
 GPU = (NO_GPU,)
 WINDOWS = (NO_DISPLAY, NO_GRAPHICS)
 PLAIN = "--debug-options=none"
+ONE_ROUND = "--repeat=1"
 LEAK_TESTS = "nvcuvid_leaks nvoptix_leaks"
 BUDGET_TESTS = "test_budget test_runtime13/test_the_budget* test_trace/test_numbers_do_not*"
 ALL_CONFORMANCE = {
@@ -179,7 +180,8 @@ PARTS = {
             )
         ],
     ),
-    # It mostly compiles, while the parts above wait for the kernel module.
+    # These two mostly compile, while the parts above wait for the kernel module.
+    "warp": Part("Warp's own tests", [Job("programs", {WARP: "warp-*"}, obstacles=GPU)]),
     "numba": Part("numba-cuda's own tests", [Job("programs", {NUMBA: "numba-*"}, obstacles=GPU)]),
     "memory": Part(
         "large allocations and the pinned-memory budget",
@@ -209,8 +211,8 @@ PARTS = {
     "dotnet": Part("a C# program", [Job("dotnet", {DOTNET: "*"})], True),
     "time-programs": Part("real programs", [timing("programs")], True),
     "time-libraries": Part("cuFFT, cuBLAS and M's workload", [timing("apps"), timing("m")], True),
-    "warp": Part("Warp's own tests", [Job("programs", {WARP: "warp-*"}, obstacles=GPU)]),
     "time-warm": Part("first starts", [timing("bench-first-start", "xgboost")], True),
-    "time-strain": Part("growth and contention", [Job("bench", {BENCHMARKS: "strain"})], True),
+    # A round takes over half a minute.
+    "time-strain": Part("growth and contention", [Job("bench", {BENCHMARKS: "strain"}, "", ONE_ROUND)], True),
     "leaks": Part("decoders and OptiX contexts", [Job("conformance", {LEAKS: LEAK_TESTS}, "", PLAIN)], True),
 }

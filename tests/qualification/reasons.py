@@ -17,7 +17,7 @@ OLD_WINE = "Wine too old"
 OTHER = "see the log"
 # For a test's skip, by what it says.
 BY_PATTERN = {
-    "was not fetched|fetches one": "inputs not fetched",
+    "(was not|has not been) fetched|fetches one": "inputs not fetched",
     "was not built": "not built",
     "has no encoder": NO_ENCODER,
     "needs Wine 11": OLD_WINE,
@@ -32,7 +32,7 @@ LEAVE_NOTHING = (OLD_WINE, NO_ENCODER)
 
 
 def reason_for(skip: str) -> str | None:
-    """None for a test that is not meant for a GPU."""
-    if "only the mock driver" in skip:
+    """None for a test that is not meant for a machine with a GPU."""
+    if re.search("only the mock driver|has a Linux nvidia-smi", skip):
         return None
     return next((reason for pattern, reason in BY_PATTERN.items() if re.search(pattern, skip)), OTHER)

@@ -66,11 +66,11 @@ def words_for(args: argparse.Namespace, task: Task) -> list[str]:
     """The job's command line for tests/run."""
     job = task.job
     words = [f"--build={args.build}", f"--deps={args.deps}", f"--wine={task.wine.prefix.wine}"]
+    if job.is_timed:
+        words.append(f"--repeat={args.repeat}")
     words += ["--mock-driver" if args.mock else "--real-driver", *job.options.split()]
     if args.dxvk and (NO_DXVK in job.obstacles or job.suite == "external"):
         words.append(f"--dxvk={args.dxvk}")
-    if job.is_timed:
-        words.append(f"--repeat={args.repeat}")
     words += (f"--exclude={name}" for name in job.names(job.exclude))
     return words + job.names(" ".join(job.tests.values()))
 

@@ -18,6 +18,8 @@ from .verdicts import judge_answers, judge_images
 
 PYTHONS = ["linux-python", "windows-python"]
 NUMBA_PARTS = 16
+# Its thousands of allocations are slow while other processes start.
+WARP_PARTS = {"cuda.test_async": 3}
 
 
 class Recipe(NamedTuple):
@@ -85,6 +87,9 @@ def all_recipes() -> Iterator[Recipe]:
     for part in range(NUMBA_PARTS):
         compare = partial(compare_own_tests, "numba_tests.py", f"{part} {NUMBA_PARTS}")
         yield Recipe(f"numba-{part + 1}", ["numba"], compare)
+    # The slowest come first.
     for module in Path(__file__).with_name("warp_modules.txt").read_text().split():
-        compare = partial(compare_own_tests, "warp_tests.py", module)
-        yield Recipe(f"warp-{module}", ["numpy", "warp"], compare)
+        parts = WARP_PARTS.get(module, 1)
+        for part in range(parts):
+            compare = partial(compare_own_tests, "warp_tests.py", f"{module} {part} {parts}")
+            yield Recipe(f"warp-{module}" + f"-{part + 1}" * (parts > 1), ["numpy", "warp"], compare)
