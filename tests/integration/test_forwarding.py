@@ -1,13 +1,10 @@
-"""The generated echo test, and the list of exports."""
+"""The generated echo test."""
 
 import re
 import shutil
-from pathlib import Path
 
 import pytest
 from harness.stage import skip_unless_built
-
-TESTS = Path(__file__).parents[1]
 
 
 def run_echo(installed, build, dll, folder):
@@ -39,16 +36,3 @@ def test_one_narrowed_size_fails_it(installed, build, tmp_path):
     run = run_echo(installed, build, "nvcuda", tmp_path)
     assert run.status == 1
     assert "cuMemAlloc_v2: argument 1 changed on the way" in run.stdout
-
-
-@pytest.mark.mock_driver
-def test_the_exports_are_the_released_ones(build):
-    exported = (build / "obj/generated/nvcuda/exports.def").read_text().partition("EXPORTS")[2].split()
-    assert exported == (TESTS / "integration/exports.txt").read_text().split()
-
-
-@pytest.mark.mock_driver
-def test_the_manual_lists_the_refusals_of_the_policy(build):
-    assert (TESTS.parent / "docs/refusals.md").read_text() == (
-        build / "obj/generated/nvcuda/refusals.md"
-    ).read_text()

@@ -20,13 +20,6 @@ def nvml(probe, build):
     return partial(probe, program="nvml_probe")
 
 
-@pytest.mark.mock_driver
-def test_the_exports_are_those_of_nvidias_import_library(nvml, build, nvml_import_library):
-    imported = re.findall(rb"\0__imp_(nvml\w+)", nvml_import_library.read_bytes())
-    exported = (build / "obj/generated/nvml/exports.def").read_bytes().partition(b"EXPORTS")[2].split()
-    assert set(exported) == set(imported) and len(exported) > 400
-
-
 @pytest.mark.parametrize("names", [["nvml.dll"], [NVSMI], [NVSMI, r"C:\Windows\System32\nvml.dll", NVSMI]])
 def test_it_works_from_where_programs_look(nvml, names):
     run = nvml("start", *names)

@@ -36,16 +36,6 @@ def test_several_shims_share_a_process_and_each_has_its_version(
     assert (done.stdout.count("counting = 0"), done.log) == (3, [])
 
 
-@pytest.mark.mock_driver
-def test_every_number_that_a_shim_asks_for_has_a_function(probe, shim, installed, build):
-    generated = (build / "obj/generated/nvcudart_hybrid64/pe_library.c").read_text()
-    served = set(re.findall(r"\[(\d+)\] = &functions", generated))
-    mock = (build / "testbin/hybrid/nvcudart_hybrid64.dll").read_bytes()
-    with replaced(installed.system32 / "nvcudart_hybrid64.dll", mock):
-        asked = set(re.findall(r"asked for (\d+)", probe("runtime", shim).stdout))
-    assert len(asked) > 440 and asked - served == {"508"}  # __cudaGetProcAddress itself
-
-
 @pytest.mark.parametrize("channels", ["-all", "-all,+nvcuda"])
 def test_callbacks_run_on_windows_threads(run, channels):
     assert run("callbacks", WINEDEBUG=channels).shown == {"calls": "3"}

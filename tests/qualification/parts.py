@@ -175,8 +175,8 @@ PARTS = {
                     TOOLS: "test_trace test_images test_compiling",
                     DRIVER: "*",
                 },
-                # The others bring libraries of their own.
-                f"{BUDGET_TESTS} test_sample test_empty test_forwarding",
+                # A kit lacks what test_exports reads, and the others bring libraries of their own.
+                f"{BUDGET_TESTS} test_exports test_sample test_empty test_forwarding",
             )
         ],
     ),

@@ -113,6 +113,11 @@ def test_each_case_that_needs_a_gpu_is_in_one_part(suite, module, bench):
     assert sorted(name for names in chosen for name in names) == sorted(cases)
 
 
+def test_no_part_reads_the_build_files_that_a_kit_lacks():
+    names = [path.stem for path in TESTS.glob("integration/test_*.py") if '"obj/' in path.read_text()]
+    assert names and set(names) <= set(JOBS["integration/0"].exclude.split())
+
+
 MOCKS = {
     "harness/suites.py": 'SUITES = {"own": Suite("", "own", uses_wine=False)}',
     "qualification/parts.py": """
