@@ -15,6 +15,7 @@ from harness.hosts import Linux, Prefix
 from harness.runner import select_mock_driver
 
 from . import reasons
+from .results import all_jobs
 
 MOCK = "mock driver"
 
@@ -24,7 +25,7 @@ def digest(*contents: bytes) -> str:
 
 
 def describe_machine(args: argparse.Namespace) -> dict[str, str]:
-    """Results belong on one page only if all of this is the same."""
+    """Results belong on one page only if all of this is the same, but for the commit."""
     linux = Linux(select_mock_driver(args.build) if args.mock else {})
     run = linux.run(sys.executable, "-I", str(Path(__file__).with_name("gpu.py")))
     if run.status:
@@ -32,11 +33,12 @@ def describe_machine(args: argparse.Namespace) -> dict[str, str]:
         raise SystemExit(f"Linux has no working GPU ({cause}). --mock-driver tries this command without one.")
     gpu, driver = run.stdout.splitlines()
     stage = args.build / "stage"
-    binaries = sorted(path for path in stage.rglob("*") if path.suffix in (".dll", ".so", ".exe"))
+    product = sorted(path for path in stage.rglob("*") if path.is_file() and path.suffix != ".pyc")
     return {
         "version": (stage / "VERSION").read_text().strip(),
         "commit": (args.build / "testbin/COMMIT").read_text().strip(),
-        "build": digest(*(path.read_bytes() for path in binaries)),
+        "build": digest(*(path.read_bytes() for path in product)),
+        "list of parts": digest(repr([(name, list(job.tests)) for name, job in all_jobs()]).encode()),
         "GPU": MOCK if args.mock else gpu,
         "driver": driver,
         "number of cores": str(len(os.sched_getaffinity(0))),

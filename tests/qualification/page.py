@@ -85,7 +85,7 @@ def status_page(results: Results) -> str:
         "# Status",
         *([ON_THE_MOCK] if machine["GPU"] == MOCK else []),
         f"[`make qualify`](qualifying.md) wrote this page. "
-        f"Version: {machine['version']}, commit {machine['commit']}. "
+        f"Version: {machine['version']}. Tested at: {machine['commit']}. "
         f"GPU: {machine['GPU']}. Driver: {machine['driver']}. "
         f"Cores: {machine['number of cores']}.",
         *features_section(results),

@@ -108,6 +108,9 @@ def load_results(path: Path, machine: dict[str, str]) -> Results:
         return Results(machine)
     try:
         saved = json.loads(path.read_text())
+        # A commit that changes only docs or tests leaves the product as it was. The page names each.
+        commits = dict.fromkeys([*saved["machine"]["commit"].split(", "), machine["commit"]])
+        saved["machine"]["commit"] = machine["commit"]
         if unlike := [key for key in machine if saved["machine"].get(key) != machine[key]]:
             raise ValueError(f"{path} has results with another {', '.join(unlike)}")
         records = {
@@ -120,6 +123,6 @@ def load_results(path: Path, machine: dict[str, str]) -> Results:
             }
             for wine, jobs in saved["records"].items()
         }
-        return Results(machine, saved["labels"], records)
+        return Results({**machine, "commit": ", ".join(commits)}, saved["labels"], records)
     except (json.JSONDecodeError, KeyError, TypeError) as error:
         raise ValueError(f"{path} is damaged") from error

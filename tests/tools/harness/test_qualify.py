@@ -74,7 +74,7 @@ def test_a_run_that_tested_less_keeps_the_earlier_result():
     assert not results_of("32-bit/0", Outcome(), results=results).tally("key", parts.WOW64).failed
 
 
-@pytest.mark.parametrize("key", MACHINE)
+@pytest.mark.parametrize("key", [key for key in MACHINE if key != "commit"])
 def test_results_merge_only_on_the_same_machine(tmp_path, key):
     results = results_of("time-calls/0", Outcome(figures=[Figure("Launch", "µs", [3], [4], Target(1.05))]))
     results.save(tmp_path / "results")
@@ -149,7 +149,7 @@ def qualify(tmp_path, build):
     (tmp_path / "testbin").mkdir()
     (tmp_path / "testbin/COMMIT").write_text("abc1234")
     (tmp_path / "testbin/driver").symlink_to(build / "testbin/driver")
-    (tmp_path / "stage").symlink_to(build / "stage")
+    shutil.copytree(build / "stage", tmp_path / "stage")
 
     def run(*words):
         command = [sys.executable, tmp_path / "tests/qualify", "--build", tmp_path, "--mock-driver", *words]
@@ -170,8 +170,13 @@ def test_parts_add_up_to_a_page_with_nothing_personal(qualify, tmp_path):
     assert "/" not in page
 
     (tmp_path / "testbin/COMMIT").write_text("def5678")
+    _, page, same_cells = qualify("passes")
+    assert "at: abc1234, def5678. " in page and same_cells == cells
+
+    with (tmp_path / "stage/nvcuda-setup").open("a") as script:
+        script.write("\n")
     done, same_page, _ = qualify("passes")
-    assert "another commit" in done.stderr and same_page == page
+    assert "another build" in done.stderr and same_page == page
     assert qualify("--fresh", "passes")[2][2].startswith("not run")
 
 
