@@ -26,9 +26,6 @@ from .reasons import OUT_OF_TIME
 from .results import Record, Results, load_results, replace_file
 from .schedule import Task, plan, run_tasks
 
-# It leaves time to clean up within 15 minutes.
-TIME_LIMIT = 880
-
 
 def parse(words: Sequence[str]) -> argparse.Namespace:
     parser = host_options(__doc__, mock=False)
@@ -38,7 +35,7 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     add = parser.add_argument
     add("parts", nargs="*", metavar="PART", help="the parts to run, in this order (default: all)")
     add("--dxvk", type=full_path, metavar="DIR", help="holds DXVK's 64-bit DLLs, and vkd3d-proton's if any")
-    add("--time-limit", type=positive, default=TIME_LIMIT, metavar="SECONDS", help="default: %(default)s")
+    add("--time-limit", type=positive, metavar="SECONDS", help="stop then, and mark the rest as not run")
     add("--repeat", type=positive, default=ROUNDS, help="rounds of each benchmark (default: %(default)s)")
     add("--results", type=full_path, metavar="FILE", help="default: qualify.json in the build folder")
     add("--page", type=full_path, metavar="FILE", help="default: docs/status.md, but not for the mock driver")
@@ -81,7 +78,7 @@ def main(words: Sequence[str]) -> int:
     args = parse(words)
     for number in (signal.SIGALRM, signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: end_suites())
-    signal.alarm(args.time_limit)
+    signal.alarm(args.time_limit or 0)
     for name in [name for name in os.environ if name.startswith("NVCUDA_") and "_TEST_" not in name]:
         del os.environ[name]  # the page is of default settings
     os.environ["NVCUDA_DEPS"] = str(args.deps)
