@@ -151,8 +151,11 @@ START_TEST(system_call)
     printf("status = %u\nstill open = %d\n", number, SetEvent(event));
 }
 
+static HANDLE ctrl_c_thread;
+
 static BOOL WINAPI note_ctrl_c(UNUSED DWORD event)
 {
+    ctrl_c_thread = OpenThread(SYNCHRONIZE, FALSE, GetCurrentThreadId());
     stage++;
     return TRUE;
 }
@@ -165,6 +168,9 @@ START_TEST(ctrl_c)
     {
         CHECK(cuCtxSetLimit(GET_CTRL_C | own_thread * ON_OWN_THREAD, 0));
         wait_for(&stage, own_thread + 1);
+        /* Wine 8 and 10 can crash if a thread ends just as the process exits. */
+        ok(WaitForSingleObject(ctrl_c_thread, INFINITE) == WAIT_OBJECT_0, "the handler had no thread\n");
+        CloseHandle(ctrl_c_thread);
     }
 }
 
