@@ -75,6 +75,11 @@ def shims():
     }
 
 
+@pytest.fixture(params=["13.0", "13.5"])
+def shim(request, shims, linux_runtime):
+    return shims[request.param]
+
+
 @pytest.fixture
 def linux_runtime(installed):
     if not (path := installed.system32 / "libcudart.so.13").exists():

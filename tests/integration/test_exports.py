@@ -34,10 +34,9 @@ def test_nvmls_exports_are_those_of_nvidias_import_library(build, nvml_import_li
     assert set(exported) == set(map(bytes.decode, imported)) and len(exported) > 400
 
 
-@pytest.mark.parametrize("version", ["13.0", "13.5"])
-def test_every_number_that_a_shim_asks_for_has_a_function(probe, shims, installed, build, version):
+def test_every_number_that_a_shim_asks_for_has_a_function(probe, shim, installed, build):
     served = set(re.findall(r"\[(\d+)\] = &functions", generated(build, "nvcudart_hybrid64/pe_library.c")))
     mock = (build / "testbin/hybrid/nvcudart_hybrid64.dll").read_bytes()
     with replaced(installed.system32 / "nvcudart_hybrid64.dll", mock):
-        asked = set(re.findall(r"asked for (\d+)", probe("runtime", shims[version]).stdout))
+        asked = set(re.findall(r"asked for (\d+)", probe("runtime", shim).stdout))
     assert len(asked) > 440 and asked - served == {"508"}  # __cudaGetProcAddress itself

@@ -12,11 +12,6 @@ from harness.stage import read_stats
 INSUFFICIENT_DRIVER, OUT_OF_MEMORY, INVALID_DEVICE, NOT_SUPPORTED = "35", "2", "101", "801"
 
 
-@pytest.fixture(params=["13.0", "13.5"])
-def shim(request, shims, linux_runtime):
-    return shims[request.param]
-
-
 @pytest.fixture
 def run(probe, shim):
     return lambda scenario, **settings: probe(scenario, shim, program="runtime13", **settings)

@@ -108,11 +108,11 @@ def load_results(path: Path, machine: dict[str, str]) -> Results:
         return Results(machine)
     try:
         saved = json.loads(path.read_text())
+        earlier = saved["machine"]
         # A commit that changes only docs or tests leaves the product as it was. The page names each.
-        commits = dict.fromkeys([*saved["machine"]["commit"].split(", "), machine["commit"]])
-        saved["machine"]["commit"] = machine["commit"]
-        if unlike := [key for key in machine if saved["machine"].get(key) != machine[key]]:
+        if unlike := [key for key in machine if key != "commit" and earlier.get(key) != machine[key]]:
             raise ValueError(f"{path} has results with another {', '.join(unlike)}")
+        commits = dict.fromkeys([*earlier["commit"].split(", "), machine["commit"]])
         records = {
             wine: {
                 job: Record(
