@@ -18,8 +18,14 @@ testbin/wow64/nvcuda_test.exe: $(patsubst $(srcdir)/%.c,obj/windows32/%.o,$(sort
 testbin/wow64/%.dll: obj/windows32/dlls/nvcuda32/tests/dlls/%.o obj/pe32/libnvcuda.a
 	$(LINK_PE32) -shared
 
+testbin/wow64/lifecycle.exe: $(addprefix obj/windows32/tests/,integration/lifecycle/lifecycle.o harness/system_windows.o)
+	$(LINK_PE32)
+
+testbin/wow64/at_detach.dll: obj/windows32/tests/harness/at_detach.o
+	$(LINK_PE32) -shared
+
 test-programs: wow64-programs
-wow64-programs: testbin/wow64/nvcuda_test.exe \
+wow64-programs: $(addprefix testbin/wow64/,nvcuda_test.exe lifecycle.exe at_detach.dll) \
     $(patsubst $(WOW64_TESTS)/dlls/%.c,testbin/wow64/%.dll,$(wildcard $(WOW64_TESTS)/dlls/*.c))
 endif
 

@@ -100,6 +100,7 @@ struct shared_state
 {
     volatile int32_t output_pending; /* negative if set, so one test covers it and a call's status */
     volatile bool has_callback_threads;
+    volatile bool has_detached;      /* a DLL that loaded us on demand may still call, from its destructors */
     volatile uint64_t fault_address; /* of the driver's latest memory fault */
 };
 

@@ -15,6 +15,7 @@ from harness.hosts import Linux, Run
 from harness.judge import judge
 from harness.report import Outcome
 from harness.runner import Case, Hosts
+from integration.lifecycle import run as lifecycle
 
 SETTINGS = {"TEST_DRIVER_DEVICES": "2", "NVCUDA_PINNED_LIMIT": "64M"}
 # What a subtest must log exactly once.
@@ -122,6 +123,9 @@ def list_cases(args: argparse.Namespace, hosts: Hosts) -> Iterator[Case]:
             "runtime",
             lambda: Outcome(skips=["there is no 32-bit runtime; make apps-test-runtimes fetches one"]),
         )
+    for case in lifecycle.CASES + lifecycle.ON_THE_MOCK_DRIVER:
+        if case[0].startswith("late_"):
+            yield Case(f"exit/{case[0]}", partial(lifecycle.check, hosts, 1, case, "wow64/lifecycle"))
     yield Case("loading/no-unixlib", partial(without_unixlib, hosts, program))
     yield Case("loading/copy", partial(with_copy_beside_program, hosts, program, False))
     yield Case("loading/other-build", partial(with_copy_beside_program, hosts, program, True))

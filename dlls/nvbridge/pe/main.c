@@ -30,11 +30,10 @@ BOOL WINAPI DllMain(HINSTANCE instance, DWORD reason, UNUSED void *reserved)
         break;
     case DLL_THREAD_DETACH: stats_thread_detach(); break;
     case DLL_PROCESS_DETACH:
+        /* Calls go on working: a DLL that loaded us on demand runs its destructors after this. */
         debug_detach();
         unix_call(unix_detach, NULL);
         write_kernel_output();
-        for (const struct library *library = attached_libraries; library; library = library->next)
-            close_route(library, STATUS_PROCESS_IS_TERMINATING);
         break;
     default: break;
     }

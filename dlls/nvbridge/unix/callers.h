@@ -69,6 +69,6 @@ void abandon_call(ucontext_t *context, NTSTATUS status);
 void retry_after_touch(ucontext_t *context, void *address, bool is_write);
 
 /* watchdog.c */
-/* Gives this thread's call a time limit, if another thread was killed inside the driver. */
+/* Gives this thread's call a time limit, after the detach or if another thread was killed in the driver. */
 void limit_call_at_exit(void);
 void remove_time_limit(struct caller *caller);

@@ -42,6 +42,7 @@ static void limit_clean_up(int status, UNUSED void *argument)
 
 NTSTATUS service_detach(UNUSED void *args)
 {
+    shared->has_detached = true;
     queue_close(&callback_queue);
     release_output();
     leave_budget();

@@ -55,12 +55,6 @@ void open_driver(HMODULE module)
         closed = CUDA_SUCCESS;
 }
 
-void close_driver(void)
-{
-    unix_call(unix_detach, NULL);
-    closed = CUDA_ERROR_DEINITIALIZED;
-}
-
 bool has_driver(void)
 {
     return !closed;
@@ -74,6 +68,12 @@ static HANDLE loader_lock_owner(void)
 bool holds_loader_lock(void)
 {
     return loader_lock_owner() == ULongToHandle(GetCurrentThreadId());
+}
+
+static NTSTATUS enter_driver(enum unix_service service, void *params)
+{
+    if (loader_lock_owner() && RtlDllShutdownInProgress()) unix_call(unix_prepare_exit_call, NULL);
+    return unix_call(service, params);
 }
 
 void run_callback(struct callback32 *callback)
@@ -135,7 +135,7 @@ static NTSTATUS run_due_callback(const struct call *call)
     tib->ExceptionList = &suspended.frame;
     run_callback(&suspended.callback);
     tib->ExceptionList = suspended.frame.Next;
-    return unix_call(unix_resume_call, &suspended.callback);
+    return enter_driver(unix_resume_call, &suspended.callback);
 }
 
 static CUresult call_driver(struct call *call)
@@ -148,17 +148,17 @@ static CUresult call_driver(struct call *call)
         if (failure.length) ONCE(ERR_ALWAYS("%s", failure.text));
         return failure.length && call->id == call_cuInit ? CUDA_ERROR_NO_DEVICE : closed;
     }
-    if (loader_lock_owner() && RtlDllShutdownInProgress()) unix_call(unix_prepare_exit_call, NULL);
-    status = unix_call(unix_call_driver, call);
+    status = enter_driver(unix_call_driver, call);
     if (status == STATUS_UNKNOWN_CALLER && !(status = unix_call(unix_add_caller, NULL)))
-        status = unix_call(unix_call_driver, call);
+        status = enter_driver(unix_call_driver, call);
     while (status == STATUS_CALLBACK_DUE) status = run_due_callback(call);
 
     if (status >= 0) return status;
     if (status == STATUS_NO_MEMORY) return CUDA_ERROR_OUT_OF_MEMORY;
     if (status == STATUS_PROCEDURE_NOT_FOUND) return refuse(call->id, "This Linux driver lacks it.");
-    if (status == STATUS_CALL_STUCK && RtlDllShutdownInProgress()) return closed = CUDA_ERROR_DEINITIALIZED;
-    return give_up(call, status);
+    if (status != STATUS_CALL_STUCK || !RtlDllShutdownInProgress()) return give_up(call, status);
+    ERR("%s holds up the exit; giving the driver up", functions[call->id].name);
+    return closed = CUDA_ERROR_DEINITIALIZED;
 }
 
 CUresult forward(struct call *call, size_t size)

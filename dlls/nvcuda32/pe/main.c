@@ -40,6 +40,7 @@ BOOL WINAPI DllMain(HINSTANCE instance, DWORD reason, UNUSED void *reserved)
 {
     if (reason == DLL_PROCESS_ATTACH) attach(instance);
     if (reason == DLL_THREAD_DETACH) send_thread_exit_notices();
-    if (reason == DLL_PROCESS_DETACH) close_driver();
+    /* Calls go on working: a DLL that loaded us on demand runs its destructors after this. */
+    if (reason == DLL_PROCESS_DETACH) unix_call(unix_detach, NULL);
     return TRUE;
 }

@@ -42,7 +42,6 @@ uint64_t load_wow64_unixlib(HMODULE module, struct line *failure);
 /* calls.c */
 extern struct attach_params32 attachment;
 void open_driver(HMODULE module);
-void close_driver(void);
 bool has_driver(void);
 bool holds_loader_lock(void);
 void sync_cuda_variables(void);

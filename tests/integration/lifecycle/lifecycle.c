@@ -11,11 +11,16 @@
 
 #define STATUS 42
 #define BURST 200
+#ifdef _WIN64
+#define POINTER_BITS "64"
+#else
+#define POINTER_BITS "32"
+#endif
 #define REQUIRE(condition) must((condition) ? CUDA_SUCCESS : CUDA_ERROR_ASSERT, #condition)
 
 static atomic_int calls;
 
-static void count_call(void *pause_ms)
+static void CUDA_CB count_call(void *pause_ms)
 {
     calls++;
     if (pause_ms) Sleep((DWORD)(uintptr_t)pause_ms);
@@ -70,7 +75,7 @@ static void busy(void)
     await_calls(50);
 }
 
-static void exit_process(void *status)
+static void CUDA_CB exit_process(void *status)
 {
     ExitProcess((UINT)(uintptr_t)status);
 }
@@ -125,7 +130,8 @@ static void say_result(CUresult result)
 static CUresult linger(CUstream stream, unsigned int milliseconds)
 {
     static const char ptx[] =
-        ".version 6.3\n.target sm_52\n.address_size 64\n.visible .entry linger(.param .u32 milliseconds)\n{\n"
+        ".version 6.3\n.target sm_52\n.address_size " POINTER_BITS "\n"
+        ".visible .entry linger(.param .u32 milliseconds)\n{\n"
         "    .reg .u32 %time;\n    .reg .u64 %end, %now;\n    .reg .pred %early;\n"
         "    ld.param.u32 %time, [milliseconds];\n    mov.u64 %end, %globaltimer;\n"
         "    mad.wide.u32 %end, %time, 1000000, %end;\n"
@@ -201,6 +207,90 @@ static void lose_lock(void)
     await_calls(1);
 }
 
+static CUdeviceptr kept_word;
+
+/* A DLL that was loaded before ours detaches after them. XGBoost's then aborts if a call fails. */
+static void after_our_detach(void (*work)(void))
+{
+    void (*call_at_detach)(void (*)(void)) = library_symbol(open_library("at_detach.dll"), "at_detach");
+
+    REQUIRE(!GetModuleHandleA("nvcuda.dll"));
+    start_late();
+    MUST(LATE(cuMemAlloc_v2)(&kept_word, 4));
+    MUST(LATE(cuMemsetD32_v2)(kept_word, STATUS, 1));
+    call_at_detach(work);
+}
+
+static void free_word(void)
+{
+    say_result(LATE(cuMemFree_v2)(kept_word));
+}
+
+static void read_and_free_word(void)
+{
+    unsigned int value = 0;
+
+    MUST(LATE(cuMemcpyDtoH_v2)(&value, kept_word, sizeof(value)));
+    REQUIRE(value == STATUS);
+    free_word();
+}
+
+static void late_calls(void)
+{
+    after_our_detach(read_and_free_word);
+}
+
+static void late_call_and_busy(void)
+{
+    after_our_detach(free_word);
+    busy();
+}
+
+/* The pause outlasts the call's time limit, whose signal then arrives in Windows code. */
+static void free_word_and_pause(void)
+{
+    free_word();
+    for (DWORD start = GetTickCount(); GetTickCount() - start < 1500;) continue;
+}
+
+static void late_call_and_killed(void)
+{
+    after_our_detach(free_word_and_pause);
+    leave_thread_in_driver();
+}
+
+static void release_and_wait(void)
+{
+    MUST(LATE(cuDevicePrimaryCtxRelease_v2)(0));
+    say_result(LATE(cuCtxSynchronize)());
+}
+
+static void late_wait_for_kernel(void)
+{
+    after_our_detach(release_and_wait);
+    MUST(linger(NULL, 60000));
+}
+
+static DWORD WINAPI exit_from_thread(__attribute__((unused)) void *argument)
+{
+    ExitProcess(STATUS);
+}
+
+static void get_name(void)
+{
+    char name[64];
+
+    say_result(LATE(cuDeviceGetName)(name, sizeof(name), 0));
+}
+
+/* As at Ctrl-C, the exiting thread has never called the driver. */
+static void late_call_and_lock_lost(void)
+{
+    after_our_detach(get_name);
+    lose_lock();
+    WaitForSingleObject(CreateThread(NULL, 0, exit_from_thread, NULL, 0, NULL), INFINITE);
+}
+
 static void stalled_exit(void)
 {
     start_late();
@@ -209,7 +299,7 @@ static void stalled_exit(void)
 
 static CUuserObject object;
 
-static void call_twice(__attribute__((unused)) void *data)
+static void CUDA_CB call_twice(__attribute__((unused)) void *data)
 {
     CUdevice device;
     char name[64];
@@ -265,7 +355,7 @@ static void no_callback(void)
     while (count_threads() != 3) Sleep(1); /* a callback thread and its spare */
 }
 
-static void await_event(void *event)
+static void CUDA_CB await_event(void *event)
 {
     calls++;
     WaitForSingleObject(event, INFINITE);
@@ -317,6 +407,11 @@ int main(int argc, char **argv)
         SITUATION(slow_join_and_killed),
         SITUATION(plugin_prints),
         SITUATION(lose_lock),
+        SITUATION(late_calls),
+        SITUATION(late_call_and_busy),
+        SITUATION(late_call_and_killed),
+        SITUATION(late_wait_for_kernel),
+        SITUATION(late_call_and_lock_lost),
         SITUATION(stalled_exit),
         SITUATION(lock_lost_and_destructor),
         SITUATION(burst),

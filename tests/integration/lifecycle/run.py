@@ -21,6 +21,9 @@ CASES = [
     ("plugin_and_running", "ExitProcess", "detached with"),
     ("plugin_and_busy", "ExitProcess", "detached with"),
     ("slow_detach", "return", "last call gave 0."),
+    ("late_calls", "return", "last call gave 0."),
+    ("late_call_and_busy", "ExitProcess", "last call gave"),
+    ("late_wait_for_kernel", "return", "last call gave 4."),
 ]
 ON_THE_MOCK_DRIVER = [
     ("slow_detach_and_killed", "return", "last call gave 0."),
@@ -29,15 +32,17 @@ ON_THE_MOCK_DRIVER = [
     ("lose_lock", "return", ""),
     ("stalled_exit", "return", ""),
     ("lock_lost_and_destructor", "return", "last call gave 4."),
+    ("late_call_and_killed", "return", "last call gave 0."),
+    ("late_call_and_lock_lost", "return", "last call gave 4."),
     ("burst", "return", ""),
 ]
 
 
-def check(hosts: Hosts, repeat: int, case: tuple[str, str, str]) -> Outcome:
+def check(hosts: Hosts, repeat: int, case: tuple[str, str, str], program: str = "lifecycle") -> Outcome:
     if case in ON_THE_MOCK_DRIVER and not hosts.on_mock_driver:
         return Outcome(skips=["only the mock driver does that on demand"])
     situation, ending, output = case
-    runs = (hosts.wine.run(hosts.build / "testbin/lifecycle", situation, ending) for _ in range(repeat))
+    runs = (hosts.wine.run(hosts.build / "testbin" / program, situation, ending) for _ in range(repeat))
     wrong = [str(run) for run in runs if run.status != STATUS or output not in run.stdout]
     if wrong:
         return Outcome([f"{len(wrong)} of {repeat} ended wrongly"], log="\n".join(wrong[:3]))

@@ -1,5 +1,6 @@
 """Trains XGBoost on the GPU, and notes its predictions."""
 
+import ctypes
 import json
 import os
 import statistics
@@ -23,6 +24,9 @@ settings = json.loads(model.save_config())["learner"]["generic_param"]
 assert settings.get("device") == "cuda:0" or settings.get("gpu_id") == "0"
 predictions = model.predict(data)
 assert numpy.corrcoef(predictions, targets)[0, 1] > 0.9
+# A model that outlives Python frees its memory as xgboost.dll detaches, which is after our DLLs.
+ctypes.pythonapi.Py_IncRef(ctypes.py_object(model))
+ctypes.pythonapi.Py_IncRef(ctypes.py_object(data))
 
 with open(os.environ["NVCUDA_TEST_OBSERVATIONS"], "w") as notes:
     print(f"seconds = {statistics.median(times[1:])}", file=notes)

@@ -154,7 +154,10 @@ static api_status call_failed(const struct call *call, struct library *library, 
             ERR("%s is stuck behind the call that faulted; abandoning it", name);
             return library->errors.fault;
         }
-        ERR_ALWAYS("%s is stuck behind a thread that the exit killed; giving the driver up", name);
+        if (unixlib.shared.has_detached)
+            ERR("%s holds up the exit; giving the driver up", name);
+        else
+            ERR_ALWAYS("%s is stuck behind a thread that the exit killed; giving the driver up", name);
         close_route(library, STATUS_PROCESS_IS_TERMINATING);
         return library->errors.exited;
     case STATUS_PROCEDURE_NOT_FOUND:

@@ -53,10 +53,13 @@ static bool driver_knows_address(uint64_t address)
 /* Forwards a call that may end a context. If the call releases a primary context, released is its device. */
 static CUresult forward_end(struct call *call, const CUdevice *released)
 {
-    CUresult result = forward(call);
+    CUresult result;
     unsigned int flags;
     int is_active;
 
+    /* Every runtime asks this as it detaches. The process's end does it without waiting for kernels. */
+    if (this_library.shared->has_detached) return CUDA_SUCCESS;
+    result = forward(call);
     release_late_attachments();
     if (result ||
         (released && !driver_cuDevicePrimaryCtxGetState(*released, &flags, &is_active) && is_active))
