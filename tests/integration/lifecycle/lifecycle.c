@@ -301,11 +301,8 @@ static CUuserObject object;
 
 static void CUDA_CB call_twice(__attribute__((unused)) void *data)
 {
-    CUdevice device;
-    char name[64];
-
-    LATE(cuDeviceGet)(&device, 0);
-    say_result(LATE(cuDeviceGetName)(name, sizeof(name), device));
+    LATE(cuDeviceGet)(&(CUdevice){0}, 0);
+    get_name();
 }
 
 static void release_object(void)
