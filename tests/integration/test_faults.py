@@ -103,5 +103,5 @@ def test_callbacks_run_when_a_callback_thread_cannot_start(faults):
 
 def test_wine_still_emulates_system_calls(faults, installed):
     if tuple(map(int, re.findall(r"\d+", installed.name)[:2])) < (11, 5):
-        pytest.skip("Wine emulates system calls since 11.5")
+        pytest.skip("it needs Wine 11.5, the first to emulate system calls")
     assert faults("system_call").shown == {"status": "0", "still open": "0"}
